@@ -1,0 +1,1 @@
+"""The in-process and Spark pools: the only code that knows Spark."""

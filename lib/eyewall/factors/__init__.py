@@ -1,0 +1,1 @@
+"""What is known about a storm when a forecast is issued."""

@@ -1,0 +1,156 @@
+"""The result folder: one writer at a time, and results that appear whole or not at all."""
+
+import fcntl
+import hashlib
+import json
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from eyewall import __version__
+from eyewall.errors import InputError
+from eyewall.settings.base import CommandSettings
+from eyewall.tables import FORMAT_VERSION
+
+MANIFEST = "run.json"
+_WORK = ".eyewall"
+_LIBRARIES = {"numpy", "pandas", "pyarrow", "numba", "scipy", "scikit-learn", "xgboost", "pyspark", "tensorflow"}
+_HASH_LIMIT_BYTES = 1 << 28
+
+
+class ResultFolder:
+    """Where a command writes. Nothing shows in the user's folder until the command has succeeded."""
+
+    def __init__(self, work: Path) -> None:
+        self.root = work / "partial"
+        self.scratch = work / "scratch"
+        self.inputs: dict[str, str] = {}
+        self.seconds: dict[str, float] = {}
+        self.facts: dict[str, Any] = {}
+
+    def path(self, name: str) -> Path:
+        """Where to write the result that users will find under this relative name."""
+        target = self.root / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        return target
+
+    def record_inputs(self, files: Iterable[Path]) -> None:
+        for path in files:
+            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+                if file.is_file():
+                    self.inputs[str(file)] = _fingerprint(file)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """Add the block's seconds to the manifest."""
+        start = time.perf_counter()
+        yield
+        self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - start, 3)
+
+
+@contextmanager
+def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFolder]:
+    """Claim `settings.out`, and on success replace the same command's earlier result there."""
+    out = settings.out.resolve()
+    work = out / _WORK
+    if out.exists() and not work.is_dir() and not _is_free_or_ours(out):
+        raise InputError("this is not an eyewall result folder; give --out a new or empty one", settings.out)
+    is_new = not out.exists()
+    work.mkdir(parents=True, exist_ok=True)
+    with (work / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError("another eyewall command is writing this folder", settings.out) from None
+        _publish(out)
+        earlier = read_manifest(out) if (out / MANIFEST).exists() else {"command": command, "files": []}
+        if earlier["command"] != command:
+            raise InputError(f"holds the result of `eyewall {earlier['command']}`; choose another --out", settings.out)
+        folder = ResultFolder(work)
+        for directory in (folder.root, folder.scratch):
+            shutil.rmtree(directory, ignore_errors=True)
+            directory.mkdir()
+        try:
+            yield folder
+            _seal(folder, command, settings, out, earlier["files"])
+            _publish(out)
+        finally:
+            shutil.rmtree(folder.root, ignore_errors=True)
+            shutil.rmtree(folder.scratch, ignore_errors=True)
+            if not (out / MANIFEST).exists() and not (work / "ready").exists():
+                shutil.rmtree(work)
+                if is_new and not any(out.iterdir()):
+                    out.rmdir()
+
+
+def read_manifest(out: Path) -> dict[str, Any]:
+    """A result folder's `run.json`, if this release can read the folder."""
+    try:
+        manifest = json.loads((out / MANIFEST).read_bytes())
+        version, _ = manifest["format_version"], manifest["eyewall"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"not an eyewall result folder: it has no readable {MANIFEST}", out) from None
+    if version > FORMAT_VERSION:
+        raise InputError(f"written in format {version}, and this release reads up to {FORMAT_VERSION}; upgrade", out)
+    return manifest
+
+
+def _is_free_or_ours(out: Path) -> bool:
+    return out.is_dir() and (not any(out.iterdir()) or ((out / MANIFEST).exists() and bool(read_manifest(out))))
+
+
+def _seal(folder: ResultFolder, command: str, settings: CommandSettings, out: Path, earlier: list[str]) -> None:
+    """Write the manifest and mark the result complete, in one rename."""
+    files = sorted(entry.name for entry in folder.root.iterdir())
+    for name in set(files) - set(earlier):
+        if (out / name).exists():
+            raise InputError("was not written by eyewall and would be overwritten; move it", out / name)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "eyewall": __version__,
+        "command": command,
+        "seed": settings.seed,
+        "settings": settings.model_dump(mode="json"),
+        "inputs": folder.inputs,
+        "libraries": _library_versions(),
+        "seconds": folder.seconds,
+        "files": files,
+        **folder.facts,
+    }
+    folder.path(MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    folder.root.rename(folder.root.with_name("ready"))
+
+
+def _publish(out: Path) -> None:
+    """Move a complete result into place. Safe to repeat, so the next command finishes an interrupted move."""
+    ready = out / _WORK / "ready"
+    if (ready / MANIFEST).exists():
+        earlier = read_manifest(out)["files"] if (out / MANIFEST).exists() else []
+        replaced = {entry.name for entry in ready.iterdir()} - {MANIFEST}
+        outdated = replaced | (set(earlier) - set(read_manifest(ready)["files"]))
+        for entry in [entry for entry in out.iterdir() if entry.name in outdated]:
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
+        for name in [*replaced, MANIFEST]:
+            (ready / name).replace(out / name)
+    shutil.rmtree(ready, ignore_errors=True)
+
+
+def _fingerprint(path: Path) -> str:
+    """A content hash or, where reading the whole file would rival the job itself, its size and time."""
+    status = path.stat()
+    if status.st_size > _HASH_LIMIT_BYTES:
+        return f"size:{status.st_size},modified_ns:{status.st_mtime_ns}"
+    with path.open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _library_versions() -> dict[str, str]:
+    names = sorted(_LIBRARIES | {"xgboost-cpu", "tensorflow-cpu"})
+    return {name: found.version for name in names for found in metadata.distributions(name=name)}

@@ -1,0 +1,1 @@
+"""Cases, errors and scores."""
