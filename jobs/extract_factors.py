@@ -1,0 +1,5 @@
+"""`eyewall factors` for spark-submit."""
+
+from eyewall.cli.main import submit
+
+submit("factors")
