@@ -38,7 +38,7 @@ class GridInput(TrackInput):
 
     grids: Paths = Field([], description="NetCDF or GRIB analyses: files, folders or globs")
     grid_age_hours: float = Field(
-        0, ge=0, le=24 * 366, description="also accept an analysis that was due to be replaced up to this long ago"
+        0, ge=0, le=24 * 366, description="accept grids up to this old; an analysis under 6 h old is always accepted"
     )
     reanalysis: Reanalysis = Reanalysis()
 

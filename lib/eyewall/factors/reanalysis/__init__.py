@@ -1,0 +1,1 @@
+"""Storm-centred factors from gridded analyses."""
