@@ -31,6 +31,11 @@ class Tracks:
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """For any table that holds these winds, or forecasts of them."""
+        return {"wind_averaging_minutes": self.wind_averaging_minutes}
+
 
 def write_parquet(table: pd.DataFrame, path: Path, metadata: Mapping[str, Any] | None = None, utc: bool = True) -> None:
     """Store a table with its format version and units. `utc=False` leaves times without a zone."""

@@ -24,5 +24,6 @@ COMMANDS = [
     Command("run", "select factors, train, forecast the test seasons and score the forecasts"),
     Command("tracks", "read track files into one table", ("tracks",)),
     Command("factors", "compute the factors of every fix, from its track and from reanalysis"),
+    Command("buoy", "find what drives a buoy series, and forecast it", ("file",)),
     Command("rules", "mine readable rules for intensity change", ("tables",)),
 ]

@@ -82,6 +82,10 @@ class Pool:
                 advance(1)
         return results
 
+    def for_work(self, core_seconds: float) -> "Pool":
+        """The pool that would finish this much work first: for very little, one with no trip to the executors."""
+        return self
+
     def split(self, count: int, per_worker: int = 1) -> list[range]:
         """Cut `range(count)` into even runs, enough to keep the workers busy. No result may depend on the cuts."""
         parts = min(count, self.workers * per_worker)

@@ -14,6 +14,7 @@ from eyewall.progress import Progress
 
 _TASKS_PER_WORKER = 8
 _POLL_SECONDS = 0.5
+_ROUND_SECONDS = 0.15
 
 
 class SparkPool(Pool):
@@ -30,6 +31,10 @@ class SparkPool(Pool):
             yield broadcast
         finally:
             broadcast.destroy()
+
+    def for_work(self, core_seconds: float) -> Pool:
+        remote_is_faster = _ROUND_SECONDS + core_seconds / self.workers < core_seconds
+        return self if remote_is_faster or core_seconds > 10 * _ROUND_SECONDS else Pool(1, self.progress)
 
     def map_shared(
         self,

@@ -1,10 +1,12 @@
 """Where each storm was, and how strong, some hours before or after each fix. Lags go by time, never by row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from eyewall.geodesy import displace, displacement_km, wrap_longitude
 from eyewall.tables import FIX_KEY
@@ -29,7 +31,7 @@ class History:
 
     def __init__(self, fixes: pd.DataFrame) -> None:
         self.fixes = fixes.drop_duplicates(FIX_KEY).sort_values(FIX_KEY, kind="stable", ignore_index=True)
-        self.storm = pd.factorize(self.fixes["storm_id"])[0]
+        self.storm, self.storm_ids = pd.factorize(self.fixes["storm_id"])
         self.now = State(*(self.fixes[name].to_numpy(float) for name in ("lat", "lon", "wind", "pressure")))
         self.poleward = np.where(self.now.lat < 0, -1.0, 1.0)
         self._key = self.storm * _STORM_STRIDE + self.fixes["time"].to_numpy("datetime64[s]").astype(np.int64)
@@ -37,8 +39,17 @@ class History:
 
     def rows_at(self, hours: int) -> np.ndarray:
         """The row of the same storm exactly `hours` later (earlier if negative), or -1."""
-        wanted = self._key + hours * 3600
-        rows = np.minimum(np.searchsorted(self._key, wanted), len(wanted) - 1)
+        return self._rows(self._key + hours * 3600)
+
+    def find(self, storm_ids: pd.Series, times: pd.Series, hours: Sequence[ArrayLike] = (0,)) -> list[np.ndarray]:
+        """For each offset in `hours`, the row of each storm that long after each time, or -1."""
+        codes, distinct = pd.factorize(storm_ids)
+        storm = self.storm_ids.get_indexer(np.asarray(distinct))[codes]
+        key = storm * _STORM_STRIDE + times.to_numpy("datetime64[s]").astype(np.int64)
+        return [self._rows(key + np.multiply(offset, 3600)) for offset in hours]
+
+    def _rows(self, wanted: np.ndarray) -> np.ndarray:
+        rows = np.minimum(np.searchsorted(self._key, wanted), len(self._key) - 1)
         return np.where(self._key[rows] == wanted, rows, -1)
 
     def before(self, hours: int) -> State:

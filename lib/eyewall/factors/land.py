@@ -22,6 +22,10 @@ def land_mask() -> np.ndarray:
     return np.frombuffer(gzip.decompress(packed), np.uint8).reshape(180 * CELLS_PER_DEGREE, -1) > 0
 
 
+def is_land(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    return land_mask()[_cell(lat, lon)]
+
+
 def distance_to_land_km(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
     """Distance to the nearest coast of a sizeable land mass, negative inland and capped at `FARTHEST_KM`."""
     land, coast = _large_land()

@@ -1,0 +1,58 @@
+"""Choosing environmental factors by what the history-only model gets wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from eyewall.compute.pool import Pool
+from eyewall.factors.history import History
+from eyewall.models.boosted import BoostedHistory
+from eyewall.models.correction import CONTEXT, HISTORY_MODEL
+from eyewall.models.samples import QUANTITIES, Samples
+from eyewall.selection.sample import sample_table
+from eyewall.selection.stages import Selector
+from eyewall.settings.run import StudySettings
+
+_FOLDS = 3
+_TENDENCY_HOURS = 12
+
+
+def with_held_out_history(samples: Samples, wanted: np.ndarray, settings: StudySettings, pool: Pool) -> Samples:
+    """Give the wanted rows history-only forecasts, from models that never trained on their storms."""
+    folds, forecast = samples.folds(_FOLDS), np.full_like(samples.change, np.nan)
+    for fold in np.unique(folds[wanted]):
+        model, rows = BoostedHistory(settings), wanted & (folds == fold)
+        model.refit(samples.take(folds != fold), pool)
+        forecast[rows] = model.predict(samples.take(rows), pool)
+    return samples.guided(HISTORY_MODEL, forecast)
+
+
+def error_selector(
+    samples: Samples, factors: pd.DataFrame, quantity: str, settings: StudySettings, pool: Pool
+) -> Selector:
+    """A selector whose target is the held-out error in one quantity, at the lead nearest `selection_lead`.
+
+    Errors are east and true north, as the winds that would explain them are.
+    """
+    lead = np.abs(np.array(samples.leads) - settings.selection_lead).argmin()
+    hours = samples.fixes["time"].to_numpy("datetime64[h]").astype(int)
+    rows = samples.take(samples.fixes.index.isin(factors.index) & (hours % settings.thin_hours == 0))
+    misses = ((rows.change - rows.guidance[HISTORY_MODEL]) * rows.mirror)[:, lead, QUANTITIES[quantity]]
+    storms, scaling = rows.fixes["storm_id"].to_numpy(), settings.selection.scaling
+    sample = sample_table(factors.loc[rows.fixes.index], misses, storms, scaling, settings.seed, rows.history[CONTEXT])
+    return Selector(sample, settings.selection, pool, settings.seed)
+
+
+def with_environment(
+    samples: Samples, history: History, factors: pd.DataFrame, selected: dict[str, list[str]]
+) -> Samples:
+    """Attach the selected factors. The track also gets their tendencies, which tell how the flow is changing."""
+    rows, environment = samples.fixes.index, {}
+    for quantity, names in selected.items():
+        now = factors.reindex(index=rows, columns=names)
+        if quantity == "track":
+            earlier = factors.reindex(index=history.rows_at(-_TENDENCY_HOURS)[rows], columns=names).to_numpy()
+            now = pd.concat([now, (now - earlier).add_suffix(f" ({_TENDENCY_HOURS} h change)")], axis=1)
+        environment[quantity] = now
+    return replace(samples, environment=environment)

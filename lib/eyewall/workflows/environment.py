@@ -1,0 +1,47 @@
+"""Reading the environmental factors that a command was given, from tables and from grids."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from eyewall.compute.pool import Pool
+from eyewall.factors.history import History
+from eyewall.factors.join import join_factors
+from eyewall.folder import ResultFolder
+from eyewall.formats.factor_table import read_factor_table
+from eyewall.formats.paths import expand_paths
+from eyewall.selection.screening import as_numbers
+from eyewall.settings.run import FactorInput
+from eyewall.workflows.factors import GridFactors, grid_factors
+
+
+@dataclass(frozen=True)
+class Environment:
+    """`factors` holds numbers only, for the fixes that have any, under their index in the history."""
+
+    factors: pd.DataFrame
+    left_out: dict[str, str]
+    notes: list[str]
+    grids: GridFactors | None
+
+
+def read_environment(
+    history: History, settings: FactorInput, taken: Collection[str], pool: Pool, folder: ResultFolder
+) -> Environment:
+    """`taken` are the names of the factors that eyewall computes from the tracks."""
+    files = expand_paths(settings.factors)
+    folder.record_inputs(files)
+    tables = [read_factor_table(file, settings.encoding) for file in files]
+    grids = grid_factors(history, settings, pool, folder) if settings.grids else None
+    joined, notes = join_factors(history.fixes, tables + ([grids.table] if grids else []))
+    columns, left_out = {}, {}
+    for name, column in joined.items():
+        values = as_numbers(column)
+        if name in taken or values is None:
+            left_out[name] = "eyewall computes it from the tracks" if name in taken else "not numeric"
+        else:
+            columns[str(name)] = np.clip(values, -1e37, 1e37)
+    factors = pd.DataFrame(columns, joined.index, dtype=np.float32).dropna(how="all")
+    return Environment(factors, left_out, notes, grids)
