@@ -18,12 +18,14 @@ _Ascending = Annotated[
 class Reanalysis(Section):
     """What a factor from grids means. A forecast must use the values that its models were trained with."""
 
-    inner_km: float = Field(200, ge=25, description="radius of the inner disc")
-    outer_km: float = Field(800, le=2000, description="outer radius of the ring around the disc")
-    levels: _Ascending = Field([], description="pressure levels to use, in hPa; without any, all that are present")
-    ahead_hours: _Ascending = Field([12, 24, 48, 72], description="hours along the extrapolated track")
+    inner_km: float = Field(default=200, ge=25, description="radius of the inner disc")
+    outer_km: float = Field(default=800, le=2000, description="outer radius of the ring around the disc")
+    levels: _Ascending = Field(
+        default=[], description="pressure levels to use, in hPa; without any, all that are present"
+    )
+    ahead_hours: _Ascending = Field(default=[12, 24, 48, 72], description="hours along the extrapolated track")
     time_means: Literal["auto", "daily", "monthly", "none"] = Field(
-        "auto", description="what NetCDF steps a day or more apart are, where the file does not say"
+        default="auto", description="what NetCDF steps a day or more apart are, where the file does not say"
     )
 
     @model_validator(mode="after")

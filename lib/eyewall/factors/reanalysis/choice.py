@@ -32,7 +32,7 @@ def choose(
     time, lat, lon = fixes
     best = np.full((len(time), len(levels)), np.iinfo(np.int64).min)
     owner = np.full(best.shape, -1)
-    offers = []
+    offers: list[tuple] = []
     for field in fields:
         span = field.span(time, max_age)
         if span.start == span.stop:

@@ -12,14 +12,14 @@ from eyewall.formats.grids.quantities import QUANTITIES
 
 def origins_of(samples: Samples) -> pd.DataFrame:
     """Age and source of the oldest atmospheric field behind each fix, and of its SST."""
-    count, origins = len(samples.fixes.time), {}
+    count, origins = len(samples.fixes.time), pd.DataFrame()
     for prefix in ("", "sst_"):
         age, source = np.full(count, np.nan), np.full(count, None)
         for name in (name for name in samples.levels if (name == "sst") == bool(prefix)):
             older = samples.age_hours[name] > np.nan_to_num(age, nan=-1)
             age[older], source[older] = samples.age_hours[name][older], samples.source[name][older]
-        origins |= {f"{prefix}age_hours": age, f"{prefix}source": source}
-    return pd.DataFrame(origins)
+        origins[f"{prefix}age_hours"], origins[f"{prefix}source"] = age, source
+    return origins
 
 
 def count_gaps(samples: Samples) -> Counter:

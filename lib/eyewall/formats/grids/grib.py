@@ -41,6 +41,8 @@ class GribStore(Store):
             for level, (start, number) in enumerate(self.places[step].tolist()):
                 with closing(_messages(field.path, start)) as messages:
                     slab = _values(next(islice(messages, number, None)), field.path)
+                if field.quantity == "sst" and not self.offset:
+                    slab[slab > 150] -= 273.15  # ecCodes files the short name `sst` under degC, whatever it is given
                 for cut, rows, columns in wanted:
                     cut[level] = slab[rows, columns]
         return cuts
@@ -58,12 +60,12 @@ def scan_grib(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
         if quantity := quantity_named(eccodes.codes_get(message, "shortName")):
             try:
                 level = _level(message, quantity)
-                if level is not None and level in (SURFACE, *(settings.levels or [level])):
+                if level is not None and (not settings.levels or level in (SURFACE, *settings.levels)):
                     key = quantity, _grid(message), _conversion(message, quantity), *_time(message)
                     found[key].setdefault(level, (start, number))
             except Unusable as reason:
                 yield reason
-    series = defaultdict(list)
+    series: dict[tuple, list] = defaultdict(list)
     for (*kind, time), places in found.items():
         series[*kind, tuple(sorted(places))].append((time, [places[level] for level in sorted(places)]))
     for (quantity, grid, conversion, timing, levels), steps in series.items():

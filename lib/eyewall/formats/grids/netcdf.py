@@ -28,6 +28,8 @@ def scan_netcdf(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
     except OSError as error:
         raise InputError(f"a damaged or truncated NetCDF file ({error.strerror})", path) from None
     with dataset:
+        if not dataset.variables and not dataset.groups:
+            raise InputError("the NetCDF file holds no variables; it may be truncated", path)
         dataset.set_auto_mask(False)  # NCEP's valid_range is in unpacked units, and would mask good packed values
         times: dict[str, tuple[np.ndarray, np.ndarray | None]] = {}
         for name, variable in dataset.variables.items():
@@ -62,7 +64,8 @@ def _field(path: Path, variable: Any, quantity: str, level: float | None, settin
     if time.name not in times:
         bounds = _bounds(time)
         times[time.name] = read_times(time, np.ravel(time[...])), None if bounds is None else read_times(time, bounds)
-    timing = timing_of(variable, time, *times[time.name], settings.time_means)
+    stamps, periods = times[time.name]
+    timing = timing_of(variable, time, stamps, periods, settings.time_means)
     scale, offset = _conversion(path, variable, quantity)
     store = NetcdfStore(
         variable.name,
