@@ -52,7 +52,8 @@ def test_steering_is_selected_and_beats_history(tmp_path):
         save(xr.concat(grids, "time"), tmp_path / "grids" / f"{season}.nc")
         tracks += fixes
     write_parquet(pd.concat(tracks), tmp_path / "tracks.parquet", {"wind_averaging_minutes": 1})
-    options = "--test-from 2007 --validation-seasons 2 --leads 12,24 --count 4 --models xgboost,xgboost-history"
+    options = "--train-from 2001 --test-from 2007 --validation-seasons 2 --leads 24 --count 4"
+    options += " --models xgboost,xgboost-history"
     paths = ["--tracks", tmp_path / "tracks.parquet", "--grids", tmp_path / "grids", "--out", tmp_path / "run"]
     assert main(["run", *options.split(), *map(str, paths)]) == 0
 

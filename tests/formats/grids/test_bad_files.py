@@ -63,7 +63,7 @@ def test_a_unit_is_never_guessed(tmp_path):
         extract([save(WEATHER.assign(hgt=WEATHER.hgt.drop_attrs(deep=False)), tmp_path / "a.nc")], FIX)
     rising = WEATHER[["omega"]].rename(omega="w")
     rising.w.attrs["units"] = "m/s"
-    with pytest.raises(InputError, match="'w' is in 'm/s'"):
+    with pytest.raises(InputError, match=r"'m/s' is no unit of vertical motion.*\(w\)"):
         extract([save(rising, tmp_path / "b.nc")], FIX)
 
 

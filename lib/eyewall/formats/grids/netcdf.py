@@ -40,7 +40,7 @@ def scan_netcdf(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
                 try:
                     yield _field(path, variable, quantity, with_level and float(with_level[2]), settings, times)
                 except Unusable as reason:
-                    yield reason
+                    yield Unusable(f"{reason} ({name})")
 
 
 def _field(path: Path, variable: Any, quantity: str, level: float | None, settings: Reanalysis, times: dict) -> Field:
@@ -151,7 +151,7 @@ def _conversion(path: Path, variable: Any, quantity: str) -> tuple[float, float]
     if not units.strip():
         raise InputError(f"variable {variable.name!r} has no units; give it a `units` attribute", path)
     if plain(units) not in known.units:
-        raise Unusable(f"{variable.name!r} is in {units!r}, which is no unit of {known.description}")
+        raise Unusable(f"{units!r} is no unit of {known.description}")
     return known.units[plain(units)]
 
 
