@@ -1,0 +1,76 @@
+"""Rules that apply to storm records, and their file."""
+
+import json
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from eyewall.errors import InputError
+from eyewall.folder import read_manifest
+from eyewall.formats.wind import UNIT_MS
+from eyewall.models.rules.book import Rulebook
+from eyewall.models.rules.outcome import Outcome
+from eyewall.models.rules.windows import Windows
+from eyewall.tables import FIX_KEY, FORMAT_VERSION
+
+FILE = "models/rules.json"
+
+
+@dataclass(frozen=True)
+class IntensityRules:
+    outcome: Outcome
+    book: Rulebook
+
+    @property
+    def columns(self) -> list[str]:
+        """What records need beside `storm_id` and `time`: the wind, and the predictors that some rule names."""
+        used = np.unique(self.book.rules.antecedents[self.book.rules.antecedents >= 0] // 3)
+        return list(dict.fromkeys([self.outcome.wind, *(self.book.items.predictors[feature] for feature in used)]))
+
+    def predict(self, records: pd.DataFrame) -> pd.DataFrame:
+        """A prediction from each record that has another 6 h before it. Columns and units are those of training."""
+        if missing := [name for name in FIX_KEY + self.columns if name not in records]:
+            raise InputError(f"the records lack {', '.join(missing)}, which the rules need")
+        times = pd.to_datetime(records["time"], utc=True).dt.tz_localize(None).dt.as_unit("us")
+        needed = list(dict.fromkeys(FIX_KEY + self.columns + self.book.items.predictors))
+        records = records.reindex(columns=needed).assign(time=times).dropna(subset=FIX_KEY).drop_duplicates(FIX_KEY)
+        return self.predictions(Windows.of(records.sort_values(FIX_KEY), self.outcome.wind))
+
+    def predictions(self, windows: Windows) -> pd.DataFrame:
+        """`observed` is null where it is not known, and `rule` and `confidence` where the fallback answered."""
+        predicted, fired = self.book.apply(windows.features(self.book.items.predictors, self.book.items.trends))
+        names = np.array([*self.outcome.names, None])
+        return windows.keys.assign(
+            observed=names[self.outcome.classify(windows.change(self.outcome.lead))],
+            predicted=names[predicted],
+            rule=pd.arrays.IntegerArray(fired + 1, fired < 0),
+            confidence=np.append(self.book.rules.confidence, np.nan)[fired],
+        )
+
+    def save(self, path: Path) -> None:
+        stored = {
+            "format_version": FORMAT_VERSION,
+            "outcome": asdict(self.outcome),
+            **self.book.to_json(self.outcome.names),
+        }
+        path.write_text(json.dumps(stored, ensure_ascii=False) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, run_dir: str | PathLike[str]) -> Self:
+        """The rules in a result folder of `eyewall rules`."""
+        path = Path(run_dir, FILE)
+        if (command := read_manifest(Path(run_dir)).get("command")) != "rules":
+            raise InputError(f"holds the result of `eyewall {command}`, not rules", run_dir)
+        try:
+            stored = json.loads(path.read_bytes())
+            outcome = TypeAdapter(Outcome).validate_python(stored["outcome"])
+            if stored["format_version"] > FORMAT_VERSION or outcome.unit not in UNIT_MS:
+                raise ValueError("written by a later release")
+            return cls(outcome, Rulebook.from_json(stored, outcome.names))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"the saved rules cannot be read ({type(error).__name__}: {error})", path) from None
