@@ -1,30 +1,33 @@
 """Best tracks of the China Meteorological Administration."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
+from eyewall.formats.lines import Fields, read_lines
+from eyewall.formats.storms.basins import numbering_year
+from eyewall.formats.storms.reading import Reading, Storm, checked_fixes, first_rows, plural, proper_name, split_headers
+from eyewall.formats.storms.statuses import statuses
+from eyewall.formats.tabular.dates import from_digits
 
-from eyewall.geodesy import wrap_longitude
-from eyewall.tables import TRACK_COLUMNS
-
-_STATUS = {"0": "DB", "1": "TD", "2": "TS", "3": "STS", "4": "TY", "5": "STY", "6": "SUPERTY", "9": "EX"}
+SIGN = re.compile(r"^\s*66666\s.*\n\s*\d{10}\s", re.MULTILINE)
+_HEADER = r"66666\s+\d+\s+(?P<count>\d+)\s+(?P<serial>\d{1,4})\s+[\d,]+\s+\d+\s+\d+\s*(?P<name>.*?)\s*(\d{8})?"
 
 
-def read_cma(path: Path, encoding: str) -> pd.DataFrame:
-    rows = []
-    lines = [line.split() for line in path.read_text(encoding).splitlines() if line.strip()]
-    for index, fields in enumerate(lines):
-        if fields[0] == "66666":
-            serial, name, start = int(fields[3]), " ".join(fields[7:-1]), lines[index + 1][0]
-            # The header has no year, and a storm may start in the year before or after the one that numbers it.
-            season = int(start[:4]) + (start[4:6] == "12" and serial <= 2) - (start[4:6] == "01" and serial > 10)
-            centre = re.search(r"\(-\)(\d+)$", name)
-            storm = f"CMA{season}{serial:02}" + (f"-{centre[1]}" if centre else "")
-        else:
-            time, grade, lat, lon, pressure, wind = fields[:6]
-            position = int(lat) / 10, int(lon) / 10
-            rows.append((storm, name, "WP", season, time, *position, float(wind) or None, float(pressure), grade))
-    fixes = pd.DataFrame(rows, columns=TRACK_COLUMNS)
-    fixes["time"] = pd.to_datetime(fixes["time"], format="%Y%m%d%H").dt.as_unit("us")
-    return fixes.assign(lon=wrap_longitude(fixes["lon"]), status=fixes["status"].map(_STATUS))
+def read_cma(paths: Sequence[Path], encoding: str) -> Reading:
+    headers, matches, rows, storm = split_headers(read_lines(paths, encoding), _HEADER)
+    fields = Fields(rows, 6, commas=False)
+    time = from_digits(fields.numbers(0, "time"))
+    lat, lon = fields.numbers(2, "latitude") / 10, fields.numbers(3, "longitude") / 10
+    pressure, wind = fields.numbers(4, "pressure"), fields.numbers(5, "wind")
+    fixes = checked_fixes(rows.refuse, storm, time, lat, lon, wind, pressure, statuses(fields.text(1), "CMA"))
+    storms = []
+    for header, file, start in zip(matches, headers.file, time[first_rows(storm)].tolist(), strict=True):
+        serial, centre = int(header["serial"]), re.search(r"\(-\)(\d+)$", header["name"])
+        season = numbering_year(start, serial)
+        storm_id = f"CMA{season}{serial:02}" + (f"-{centre[1]}" if centre else "")
+        storms.append(Storm(storm_id, proper_name(header["name"]), "WP", season, paths[file], "CMA", 2))
+    centres = sum("-" in found.storm_id for found in storms)
+    kinds = f"{plural(len(storms) - centres, 'storm')} and {plural(centres, 'sub-centre')}"
+    counts = f"{plural(len(paths), 'file')}, {plural(len(storms), 'header')} ({kinds}), {plural(len(rows), 'row')}"
+    return Reading(storms, fixes, [f"CMA: {counts}."])

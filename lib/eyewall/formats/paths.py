@@ -6,6 +6,8 @@ from pathlib import Path
 
 from eyewall.errors import InputError
 
+_HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+
 
 def expand_paths(paths: Iterable[Path]) -> list[Path]:
     """The files that some files, folders and globs name, each once. A folder of Parquet parts counts as one file."""
@@ -22,6 +24,9 @@ def expand_paths(paths: Iterable[Path]) -> list[Path]:
 
 
 def _files_in(path: Path) -> list[Path]:
-    if not path.is_dir() or path.suffix == ".parquet":
+    if not path.is_dir() or path.suffix == ".parquet" or (path / "_SUCCESS").exists():
         return [path]
-    return [file for entry in sorted(path.iterdir()) if not entry.name.startswith(".") for file in _files_in(entry)]
+    entries = [path / name for name in sorted(entry.name for entry in path.iterdir()) if not name.startswith(_HIDDEN)]
+    if entries and all(entry.name.startswith("part") and entry.suffix == ".parquet" for entry in entries):
+        return [path]
+    return [file for entry in entries for file in _files_in(entry)]

@@ -71,9 +71,9 @@ class TrackInput(CommandSettings):
     coordinate_scale: float = Field(
         1, ge=1e-6, le=1e6, description="degrees per unit of a track table's positions: 0.1 for tenths"
     )
-    time_zone: Annotated[
-        str | None, BeforeValidator(lambda value: str(value) if isinstance(value, int) else value)
-    ] = Field(None, description="zone of a track table's unmarked times, such as UTC, UTC+8 or Asia/Shanghai")
+    time_zone: Annotated[str | None, BeforeValidator(lambda value: str(value) if isinstance(value, int) else value)] = (
+        Field(None, description="zone of a track table's unmarked times, such as UTC, UTC+8 or Asia/Shanghai")
+    )
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
         None, description="dmy, mdy or ymd, for a track table with dates like 01/02/2024"
     )

@@ -1,0 +1,1 @@
+"""What all track formats share: checks, basins, statuses, and counting each storm once."""

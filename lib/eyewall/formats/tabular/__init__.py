@@ -1,0 +1,1 @@
+"""Tables as people save them: their layout, column names, numbers, times and positions."""

@@ -1,0 +1,197 @@
+"""Tracks in a table: a user's own, or a tracks.parquet of ours."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from eyewall.errors import InputError
+from eyewall.formats.storms.basins import basin_of, season_of
+from eyewall.formats.storms.reading import (
+    MAX_WIND_MS,
+    NotTracksError,
+    Reading,
+    Storm,
+    checked_fixes,
+    first_rows,
+    plural,
+    proper_name,
+)
+from eyewall.formats.storms.statuses import map_text, statuses
+from eyewall.formats.tabular.cells import Table
+from eyewall.formats.tabular.columns import find_columns, split_name
+from eyewall.formats.tabular.numbers import parse_numbers
+from eyewall.formats.tabular.positions import read_degrees
+from eyewall.formats.tabular.times import read_times
+from eyewall.formats.wind import UNIT_MS
+from eyewall.geodesy import distance_km
+from eyewall.settings.tracks import COLUMN_ROLES, WIND_UNITS, TrackInput
+
+_NO_WIND = [999, 999.9, 9999, 99999]
+_GAP_WITH_ID, _GAP_WITHOUT_ID = np.timedelta64(10, "D"), np.timedelta64(3, "D")
+_MAX_JUMP_KM, _MAX_SPEED_KMH = 600, 150
+_SYNOPTIC_SHARE = 0.6  # three-hourly fixes give a half, in UTC and in UTC+9 alike
+
+
+def read_track_table(table: Table, settings: TrackInput, agency: str | None = None) -> Reading:
+    found, notes = _columns(table, settings), list(table.notes)
+    (lat, lon), time, wind = _all_or_every_fault(
+        lambda: _positions(table, found, 1 if table.metadata else settings.coordinate_scale),
+        lambda: _times(table, settings, notes),
+        lambda: _winds(table, found.get("wind"), settings, notes),
+    )
+    kept, rows = ~np.isnat(time) & ~np.isnan(lat + lon), len(table)
+    if not kept.any():
+        raise InputError("no row has both a time and a position", table.path)
+    if not kept.all():
+        notes.append(f"{table.path}: left out {plural(rows - kept.sum(), 'row')} without a time or a position.")
+    table, time, lat, lon, wind = table.take(kept), time[kept], lat[kept], lon[kept], wind[kept]
+    labels = {role: _labels(table, found.get(role)) for role in ("storm_id", "name", "basin")}
+    keys = labels["storm_id" if "storm_id" in found else "name"]
+    storm, starts = _number_storms(table, found, keys, time, lat, lon)
+    pressure, status = (
+        _pressures(table, found.get("pressure"), notes),
+        _statuses(table, found.get("status"), settings, notes),
+    )
+    fixes = checked_fixes(lambda wrong, cause: None, storm, time, lat, lon, wind, pressure, status)
+    names = pd.Series(labels["name"]).map({name: proper_name(name) for name in set(labels["name"])})
+    last_names = names.iloc[np.argsort(time, kind="stable")].groupby(pd.Series(storm)).last()
+    seasons = parse_numbers(table.text(found["season"]), ".")[0] if "season" in found else pa.nulls(len(table))
+    minutes = table.metadata.get("wind_averaging_minutes") or settings.wind_averaging
+    storms = []
+    for row, name in zip(starts, last_names, strict=True):
+        basin = basin_of(labels["basin"][row], lat[row], lon[row])
+        season = season_of(time[row].item(), basin, seasons[row].as_py())
+        name = name if isinstance(name, str) else None
+        storms.append(
+            Storm(keys[row] or table.path.name.partition(".")[0], name, basin, season, table.path, agency, minutes)
+        )
+    return Reading(
+        storms, fixes, [f"Table {table.path.name}: {plural(len(storms), 'storm')}, {plural(rows, 'row')}.", *notes]
+    )
+
+
+def _columns(table: Table, settings: TrackInput) -> dict[str, str]:
+    if {"model", "lead"} <= set(table.names) or (table.metadata and not {"lat", "wind"} <= set(table.names)):
+        raise NotTracksError("holds forecasts or other results, not tracks", table.path)
+    found = find_columns(table.names, COLUMN_ROLES, {} if table.metadata else settings.columns, table.path)
+    for axis in ("lat", "lon"):
+        if axis not in found:
+            cause = f"is in no known track format, and has no {axis} among the columns {', '.join(table.names)[:150]!r}"
+            kind = InputError if found.keys() & {"lat", "lon"} else NotTracksError
+            raise kind(f"{cause}; name the columns with --columns {axis}=NAME", table.path)
+    for role, name in found.items():
+        twins = [other for other in table.names if split_name(other) == split_name(name)]
+        if role not in settings.columns and any(
+            not table.cells[twin].equals(table.cells[name]) for twin in twins if twin != name
+        ):
+            raise InputError(f"columns {twins} could each be the {role}; choose with --columns {role}=NAME", table.path)
+    if "storm_id" in found.keys() - settings.columns.keys() and table.numbers_rows(found["storm_id"]):
+        others = [name for name in table.names if name != found["storm_id"]]
+        found = find_columns(others, COLUMN_ROLES, settings.columns, table.path)
+    return found
+
+
+def _all_or_every_fault(*steps: Callable[[], Any]) -> list[Any]:
+    """The steps' results, or one message that asks for all the options that are missing."""
+    results, faults = [], []
+    for step in steps:
+        try:
+            results.append(step())
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError(". Also ".join(faults))
+    return results
+
+
+def _positions(table: Table, found: dict[str, str], scale: float) -> list[np.ndarray]:
+    remedy = "; if positions are in tenths of a degree, give --coordinate-scale 0.1"
+    return [read_degrees(table, found[axis], axis, scale, remedy) for axis in ("lat", "lon")]
+
+
+def _times(table: Table, settings: TrackInput, notes: list[str]) -> np.ndarray:
+    times = read_times(table, {} if table.metadata else settings.columns, settings.date_order)
+    if settings.time_zone is None and times.unmarked.any():
+        # Agencies fix storms at 00, 06, 12 and 18 UTC, which are other hours in nearly all the zones that storms reach.
+        clock = times.clock[times.unmarked]
+        if (clock == clock.astype("M8[6h]")).mean() < _SYNOPTIC_SHARE:
+            table.refuse(times.unmarked, times.columns[0], "has no time zone; give --time-zone, such as UTC or UTC+8")
+        notes.append(f"{table.path}: times fall on 00, 06, 12 and 18 h and were read as UTC; --time-zone overrides.")
+    return times.utc(settings.time_zone or "UTC")
+
+
+def _winds(table: Table, name: str | None, settings: TrackInput, notes: list[str]) -> np.ndarray:
+    if name is None:
+        notes.append(f"{table.path}: found no column of winds; name it with --columns wind=NAME.")
+        return np.full(len(table), np.nan)
+    labels = [
+        split_name(name)[1],
+        table.units.get(name, "").lower(),
+        "kt" if name.lower()[:4] in ("usa_", "wmo_") else "",
+    ]
+    words = [word for label in labels for word in [re.sub(r"[\s_·()\[\]]", "", label), *re.split(r"[\s,;]+", label)]]
+    stated = next((WIND_UNITS[word] for word in words if word in WIND_UNITS), None)
+    unit, values = stated or settings.wind_unit, table.numbers(name)
+    if unit is None:
+        cause = f"column {name!r} does not say its unit; give --wind-unit m/s, kt, km/h or mph"
+        raise InputError(cause, table.path)
+    if settings.wind_unit not in (None, unit):
+        notes.append(f"{table.path}: column {name!r} says that it is in {unit}, so --wind-unit does not apply to it.")
+    wind = np.where(np.isin(values, _NO_WIND), np.nan, values * UNIT_MS[unit])
+    table.refuse(wind > MAX_WIND_MS, name, f"is above {MAX_WIND_MS} m/s if its unit is {unit}; check --wind-unit")
+    return wind
+
+
+def _pressures(table: Table, name: str | None, notes: list[str]) -> np.ndarray:
+    """In hPa. The ranges of Pa, hPa and kPa don't overlap, so the values tell their unit."""
+    values = table.numbers(name) if name else np.full(len(table), np.nan)
+    hectopascals = [values, values / 100, values * 10]
+    counts = [((choice > 850) & (choice < 1050) & (values != 99999) & (values != 99)).sum() for choice in hectopascals]
+    if not max(counts) and (values > 0).any():
+        notes.append(f"{table.path}: column {name!r} holds no central pressures in hPa, Pa or kPa, and was left out.")
+    return np.where(values == 99999, np.nan, hectopascals[int(np.argmax(counts))])
+
+
+def _statuses(table: Table, name: str | None, settings: TrackInput, notes: list[str]) -> np.ndarray:
+    text = table.text(name) if name else pa.nulls(len(table), pa.string())
+    codes = statuses(text, {"cma": "CMA", "jma": "TOKYO", None: None}[settings.grades])
+    strange = set(text.filter(pa.array(pd.isna(codes))).unique().to_pylist()) - {None, "XX", "NR", "MX", "NA"}
+    if strange:
+        remedy = "; for numbered grades give --grades cma or jma" if any(map(str.isdigit, strange)) else ""
+        notes.append(
+            f"{table.path}: {sorted(strange)[:5]} in column {name!r} are not known statuses, so are null{remedy}."
+        )
+    return codes
+
+
+def _labels(table: Table, name: str | None) -> np.ndarray:
+    return map_text(table.text(name)) if name else np.full(len(table), None)
+
+
+def _number_storms(
+    table: Table, found: dict[str, str], keys: np.ndarray, time: np.ndarray, lat: np.ndarray, lon: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's storm, and each storm's first row. Ids and names come round again, so a long gap starts a new storm."""
+    blank = pd.isna(keys)
+    if "storm_id" in found:
+        table.refuse(blank, found["storm_id"], "leaves the row without a storm; fill in the id on every row")
+    key = pd.factorize(keys, use_na_sentinel=False)[0]
+    order = np.lexsort((time, key))
+    before = np.roll(order, 1)
+    gap = time[order] - time[before]
+    is_start = np.diff(key[order], prepend=-1) != 0
+    if not table.metadata:
+        is_start |= gap > (_GAP_WITH_ID if "storm_id" in found else _GAP_WITHOUT_ID)
+        hours = gap / np.timedelta64(1, "h")
+        jump = distance_km(lat[order], lon[order], lat[before], lon[before]) > _MAX_JUMP_KM + _MAX_SPEED_KMH * hours
+        mixed = np.zeros(len(table), bool)
+        mixed[order] = jump & ~is_start & ((hours == 0) | ("storm_id" not in found))
+        cause = "is too far from the storm's fix before it; if storms share an id, give --columns storm_id=NAME"
+        table.refuse(mixed, found["lon"], cause)
+    storm = np.empty(len(table), int)
+    storm[order] = np.cumsum(is_start) - 1
+    return storm, order[first_rows(storm[order])]
