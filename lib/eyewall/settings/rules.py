@@ -22,6 +22,7 @@ class MiningSettings(Section):
     support_step: float = Field(0.005, gt=0, le=0.1, description="the distance between them")
     confidence: float = Field(0.6, gt=0, le=1, description="least confidence; for an event, the first of 16 to try")
     confidence_step: float = Field(0.02, ge=0, le=0.1, description="for an event, the distance between them")
+    significance: float = Field(2, ge=0, description="deviations by which each item must raise confidence; 0 for none")
     max_items: int = Field(3, ge=0, description="most items in a rule; 0 for no limit")
     max_itemsets: int = Field(2_000_000, ge=1, le=20_000_000, description="a larger search space is refused")
     fallback: bool = Field(True, description="let fitness count the fallback's answers; else unmatched is wrong")
@@ -38,7 +39,8 @@ class RulesSettings(CommandSettings):
 
     out: Path = Field(Path("out/rules"), description="folder for the results")
     tables: Paths = Field([], description="SHIPS text files, or tables with storm, time, wind and numeric predictors")
-    predictors: Names = Field([], description="columns to use; by default nine of SHIPS, or the most informative")
+    predictors: Names = Field([], description="columns to use; by default ten of SHIPS, or the most informative")
+    potential: bool = Field(True, description="add POT, which is VMPI less VMAX, to a table that has both")
     count: int = Field(10, ge=1, description="how many of the most informative columns to use")
     ignore: Names = Field([], description="columns to leave out")
     allow: Names = Field([], description="predictors to keep although they seem to give the outcome away")

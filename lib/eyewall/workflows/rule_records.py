@@ -2,111 +2,144 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from eyewall.errors import InputError
+from eyewall.formats import ships
 from eyewall.formats.factor_table import read_factor_table
 from eyewall.formats.paths import expand_paths
+from eyewall.formats.storms.basins import season_of
+from eyewall.formats.storms.reading import MAX_WIND_MS, plural
+from eyewall.formats.storms.statuses import map_text
+from eyewall.formats.table import is_text, load_table
+from eyewall.formats.tabular.cells import Table
+from eyewall.formats.tabular.columns import find_columns, named_column, split_name
+from eyewall.formats.text import read_head
 from eyewall.formats.wind import UNIT_MS
 from eyewall.models.rules.predictors import SHIPS_UNITS
 from eyewall.selection.screening import as_numbers
 from eyewall.settings.tracks import WIND_UNITS
-from eyewall.tables import FIX_KEY, parquet_metadata
+from eyewall.tables import FIX_KEY
 
-_WIND = re.compile(
-    r"(vmax|(?:max(?:imum)?[ _]?)?(?:wind[ _]?speed|wind)|intensity|最大风速|风速)[ _(\[（]*(.*?)[)\]）]?"
-)
-_HIGHEST_WIND_MS = 130
-_LONGEST_LULL = pd.Timedelta(days=30)
+_MISSING = [-9999, -999, 9999]
+_LONGEST_LULL = pd.Timedelta(days=10)
 
 
 @dataclass(frozen=True)
 class Records:
-    """`table` has one row per storm and time, in order, and otherwise only numbers. `wind` names a column."""
+    """`table` has `storm_id`, `time` and numbers. `wind` names a column, and `minutes` is its averaging period."""
 
     table: pd.DataFrame
-    wind: str
+    wind: str  # empty for one file among several that has none
     unit: str
+    minutes: int | None
     files: list[Path]
     notes: list[str]
 
+    def with_wind_as(self, name: str, unit: str, factor: float = 1) -> pd.DataFrame:
+        """The table with its wind under this name and in this unit."""
+        if not self.wind:
+            return self.table
+        table = self.table if name in self.table else self.table.rename(columns={self.wind: name})
+        return table.assign(**{name: self.table[self.wind] * (factor * UNIT_MS[self.unit] / UNIT_MS[unit])})
 
-def read_records(
-    paths: Sequence[Path],
-    encoding: str,
-    wind: str | None,
-    unit: str | None,
-    like: Sequence[str] = (),
-    usual: str | None = None,
-) -> Records:
-    """Tables may add rows or columns to each other. `unit` is for winds that state none.
 
-    Columns are matched in any letter case, and spelled as in `like` or else as in the first table that has them.
-    A wind that `like` names is in the `usual` unit, unless something else is said.
-    """
-    files, notes, tables, winds = expand_paths(paths), [], [], []
-    spelling = {name.casefold(): name for name in ["VMAX", *SHIPS_UNITS, *like]}
-    for path in files:
-        read = read_factor_table(path, encoding)
-        if "storm_id" not in read.keys:
-            raise InputError("rules need a column that tells the storm, such as storm_id", path)
-        columns = {
-            spelling.setdefault(name.casefold(), name): as_numbers(values) for name, values in read.values.items()
-        }
-        table = read.keys.assign(**{name: values for name, values in columns.items() if values is not None})
-        notes += read.notes
-        if texts := [name for name, values in columns.items() if values is None]:
-            notes.append(f"{path.name}: left out as not numeric: {', '.join(texts)}.")
-        if found := _wind_column(list(table.select_dtypes("number")), wind, path):
-            winds.append((found, _wind_unit(found, unit or (usual if found in like else None), path)))
-            table = table.assign(**{winds[0][0]: table.pop(found) * (UNIT_MS[winds[-1][1]] / UNIT_MS[winds[0][1]])})
-        tables.append(table)
+@dataclass(frozen=True)
+class Reading:
+    """`wind` and `unit` are what the user says. `spelling` and `usual_units` are the columns that are expected."""
+
+    encoding: str = "utf-8-sig"
+    wind: str | None = None
+    unit: str | None = None
+    spelling: Sequence[str] = ()
+    usual_units: dict[str, str] = field(default_factory=dict)
+
+
+def read_records(paths: Sequence[Path], reading: Reading) -> Records:
+    """One row per storm and time, in order. Tables may add rows or columns, and the first wind sets the unit."""
+    spelling = {name.casefold(): name for name in ["VMAX", *SHIPS_UNITS, *reading.spelling]}
+    files = expand_paths(paths)
+    parts = [_read_file(path, reading, spelling) for path in files]
+    winds = [part for part in parts if part.wind]
     if not winds:
-        raise InputError(f"no numeric column is called {wind or 'VMAX or wind'}; name the wind's with --wind", files[0])
-    wind, unit = winds[0]
-    table = pd.concat(tables).astype({"storm_id": "string"}).groupby(FIX_KEY, as_index=False).first()
-    impossible = (table[wind] <= 0) | (table[wind] * UNIT_MS[unit] > _HIGHEST_WIND_MS)
-    table[wind] = table[wind].mask(impossible)
+        raise InputError(f"has no column called {reading.wind or 'VMAX or wind'}; name the wind with --wind", files[0])
+    wind, unit, periods = winds[0].wind, winds[0].unit, sorted({part.minutes for part in winds if part.minutes})
+    if len(periods) > 1:
+        raise InputError(f"the tables average winds over {periods[0]} and {periods[1]} minutes; give one kind")
+    rows = pd.concat(part.with_wind_as(wind, unit) for part in parts)
+    table = rows.groupby(FIX_KEY, as_index=False).first()
+    notes = [note for part in parts for note in part.notes]
     notes.append(
-        f"{len(table):,} records of {table['storm_id'].nunique():,} storms, with {wind} as the wind, in {unit}."
+        f"{plural(len(table), 'record')} of {plural(table['storm_id'].nunique(), 'storm')}; {wind} is in {unit}."
     )
-    if repeats := sum(map(len, tables)) - len(table):
-        notes.append(f"{repeats:,} rows repeat a storm and time, or lack one; of each column the first value counts.")
-    if impossible.any():
-        notes.append(f"{impossible.sum():,} winds of 0 or less, or over {_HIGHEST_WIND_MS} m/s, count as missing.")
-    return Records(table, wind, unit, files, notes)
-
-
-def _named_unit(column: str) -> str | None:
-    """The unit at the end of a name such as `wind (kt)` or `speed_ms`."""
-    ending = re.search(r"[ _(\[（]([^_(\[（]+?)[)\]）]?$", column.casefold())
-    return WIND_UNITS.get(ending[1].replace(" ", "")) if ending else None
-
-
-def _wind_column(columns: list[str], named: str | None, path: Path) -> str | None:
-    if named:
-        return next((name for name in columns if name.casefold() == named.casefold()), None)
-    found = [
-        name for name in columns if (parts := _WIND.fullmatch(name.casefold())) and (not parts[2] or _named_unit(name))
-    ]
-    if len(found) > 1:
-        raise InputError(f"the wind could be {' or '.join(found)}; choose with --wind", path)
-    return found[0] if found else None
-
-
-def _wind_unit(column: str, given: str | None, path: Path) -> str:
-    stored = parquet_metadata(path).get("units", {}) if path.suffix == ".parquet" else {}
-    if unit := _named_unit(column) or stored.get(column) or given or ("kt" if column == "VMAX" else None):
-        return unit
-    raise InputError(f"the unit of {column!r} is not stated; give --wind-unit m/s, kt, km/h or mph", path)
+    if repeats := len(rows) - len(table):
+        notes.append(f"{plural(repeats, 'row')} repeated a storm and time, or had no storm; the first value counts.")
+    return Records(table, wind, unit, periods[0] if periods else None, files, notes)
 
 
 def seasons(table: pd.DataFrame) -> np.ndarray:
-    """The year in which each record's storm began; from July on in the south, the next. An id may be used again."""
-    storm = (~(table.groupby("storm_id")["time"].diff() <= _LONGEST_LULL)).cumsum()
-    first = table.reindex(columns=["time", "lat"]).groupby(storm).transform("first")
-    return (first["time"].dt.year + ((first["lat"] < 0) & (first["time"].dt.month >= 7))).to_numpy()
+    """The season of each record's storm. Ids and names come round again, so a long gap starts a new storm."""
+    storm = (~(table.groupby("storm_id")["time"].diff() <= _LONGEST_LULL)).cumsum() - 1
+    first = table.reindex(columns=["time", "lat", "season"]).groupby(storm).first()
+    return np.array([season_of(time, "S" if lat < 0 else "N", stated) for time, lat, stated in first.to_numpy()])[storm]
+
+
+def _read_file(path: Path, reading: Reading, spelling: dict[str, str]) -> Records:
+    read = read_factor_table(path, reading.encoding)
+    is_ships = is_text(path) and ships.SIGN.search(read_head(path, reading.encoding)[:2000])
+    source = Table(pa.table({}), path) if is_ships else load_table(path, reading.encoding)
+    keys, notes = _with_labels(read.keys, source), list(read.notes)
+    columns = {name: as_numbers(values) for name, values in read.values.items()}
+    wind, unit = _find_wind(list(columns), source, reading)
+    if wind and columns[wind] is None:
+        source.numbers(wind)  # names the line
+    if texts := [name for name, values in columns.items() if values is None]:
+        notes.append(f"{path}: left out as not numeric: {', '.join(texts)}.")
+    values = pd.DataFrame({name: values for name, values in columns.items() if values is not None}, keys.index)
+    missing = values.isin(_MISSING)
+    if wind:
+        missing[wind] |= ~values[wind].between(0, 999, "neither")
+        if (highest := values[wind][~missing[wind]].max()) * UNIT_MS[unit] > MAX_WIND_MS:
+            raise InputError(f"{wind} reaches {highest:g}, too much for a wind in {unit}; check --wind-unit", path)
+    if count := int((missing & values.notna()).to_numpy().sum()):
+        notes.append(f"{path}: read {plural(count, 'value')} such as 9999, -999 or a wind of 0 as missing.")
+    values = values.mask(missing).rename(columns=lambda name: spelling.setdefault(name.casefold(), name))
+    if values.columns.has_duplicates:
+        raise InputError(f"two columns are called {values.columns[values.columns.duplicated()][0]!r}", path)
+    minutes = source.metadata.get("wind_averaging_minutes")
+    return Records(keys.join(values), spelling.get(wind.casefold(), ""), unit, minutes, [path], notes)
+
+
+def _with_labels(keys: pd.DataFrame, source: Table) -> pd.DataFrame:
+    """With the table's own seasons, and its storms' names where it has no ids, if no row has been left out."""
+    found = find_columns(source.names, ["name", "season"]) if len(source) == len(keys) else {}
+    if "storm_id" not in keys:
+        if "name" not in found:
+            raise InputError("rules need a storm_id column, to say which storm each row is about", source.path)
+        keys = keys.assign(storm_id=map_text(source.text(found["name"])))
+    if "season" in found:
+        keys = keys.assign(season=pd.to_numeric(map_text(source.text(found["season"])), errors="coerce"))
+    return keys
+
+
+def _find_wind(names: list[str], source: Table, reading: Reading) -> tuple[str, str]:
+    """The wind's column, if this table has one, and its unit."""
+    if reading.wind is None:
+        wind = find_columns(names, ["wind"]).get("wind")
+    elif any(split_name(name)[0] == split_name(reading.wind)[0] for name in names):
+        wind = named_column(reading.wind, names, source.path)
+    else:
+        wind = None
+    if wind is None:
+        return "", ""
+    labels = split_name(wind)[1], source.units.get(wind, ""), source.metadata.get("units", {}).get(wind, "")
+    stated = [WIND_UNITS.get(re.sub(r"[\s_·()\[\]]", "", label.lower())) for label in labels]
+    usual = {name.casefold(): unit for name, unit in {"VMAX": "kt", **reading.usual_units}.items()}
+    if unit := next(filter(None, [*stated, reading.unit, usual.get(wind.casefold())]), None):
+        return wind, unit
+    raise InputError(f"column {wind!r} does not say its unit; give --wind-unit m/s, kt, km/h or mph", source.path)

@@ -9,7 +9,7 @@ from eyewall.models.rules.candidates import Candidates
 from eyewall.models.rules.fitness import Cases
 from eyewall.models.rules.items import Items
 from eyewall.models.rules.outcome import Outcome
-from eyewall.models.rules.predictors import choose_predictors
+from eyewall.models.rules.predictors import choose_predictors, with_potential
 from eyewall.models.rules.windows import Windows, level_and_trend
 from eyewall.models.split import Split
 from eyewall.settings.rules import RulesSettings
@@ -45,7 +45,8 @@ def prepare_rules(records: Records, settings: RulesSettings) -> RuleStudy:
     names, notes = choose_predictors(training, outcome, settings)
     features, observed = level_and_trend(names), outcome.classify(training.change(settings.lead))
     items = Items.fit(*features, training.features(*features), observed, settings.mining.cuts)
-    sizes = [f"{part} {first}-{last} ({len(parts[part].middle):,})" for part, (first, last) in spans.items()]
+    shown = {part: span for part, span in spans.items() if part != "validation" or not settings.fit_to_test}
+    sizes = [f"{part} {first}-{last} ({len(parts[part].middle):,})" for part, (first, last) in shown.items()]
     notes.append(f"Seasons and their windows: {', '.join(sizes)}.")
     notes.append(f"The outcome is a change of at least {outcome.threshold:.4g} {outcome.unit} in {outcome.lead} h.")
     if settings.fit_to_test:
@@ -55,7 +56,7 @@ def prepare_rules(records: Records, settings: RulesSettings) -> RuleStudy:
 
 def _split(records: Records, settings: RulesSettings) -> tuple[dict[str, Windows], dict[str, list[int]]]:
     """No part's outcomes end after the first prediction of a later part."""
-    windows = Windows.of(records.table, records.wind)
+    windows = Windows.of(with_potential(records.table) if settings.potential else records.table, records.wind)
     windows = windows.take(~np.isnan(windows.change(settings.lead)))
     if not len(windows.middle):
         needed = settings.lead // 6 + 2

@@ -10,7 +10,7 @@ from eyewall.compute.launch import open_pool
 from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
 from eyewall.folder import ResultFolder, read_manifest, result_folder
-from eyewall.formats.wind import UNIT_MS
+from eyewall.formats.wind import averaging_factor
 from eyewall.models.rules.book import Rulebook
 from eyewall.models.rules.candidates import Candidates, Minimums
 from eyewall.models.rules.saved import FILE, IntensityRules
@@ -19,7 +19,7 @@ from eyewall.progress import Progress
 from eyewall.settings.rules import RulesSettings
 from eyewall.summary import Summary
 from eyewall.tables import write_parquet
-from eyewall.workflows.rule_records import read_records
+from eyewall.workflows.rule_records import Reading, read_records
 from eyewall.workflows.rule_study import RuleStudy, prepare_rules
 
 MODEL = "ga-msapriori"
@@ -29,7 +29,7 @@ _SHOWN_ROWS = 10
 def rules(settings: RulesSettings, progress: Progress | None = None) -> Summary:
     with result_folder("rules", settings) as folder:
         with folder.stage("windows"):
-            records = read_records(settings.tables, settings.encoding, settings.wind, settings.wind_unit)
+            records = read_records(settings.tables, Reading(settings.encoding, settings.wind, settings.wind_unit))
             folder.record_inputs(records.files)
             study = prepare_rules(records, settings)
         with folder.stage("mining"):
@@ -52,12 +52,15 @@ def rules(settings: RulesSettings, progress: Progress | None = None) -> Summary:
         for name, table in tables.items():
             write_parquet(table, folder.path(f"{name}.parquet"), {"fitted_to_test": settings.fit_to_test})
         model.save(folder.path(FILE))
-        held, fallback = len(candidates.holding(minimums)), study.outcome.names[model.book.fallback]
         note = (
-            f"{held:,} rules hold at {minimums.confidence:.0%} confidence, and {len(model.book.rules):,} remain without "
-            f"the redundant ones. Where none matches, the prediction is {fallback}."
+            f"{len(model.book.rules):,} rules hold at {minimums.confidence:.0%} confidence and are not redundant. "
+            f"Where none matches, the prediction is {study.outcome.names[model.book.fallback]}."
         )
-        folder.facts |= {"seasons": study.seasons, "notes": [*study.notes, note]}
+        folder.facts |= {
+            "seasons": study.seasons,
+            "wind_averaging_minutes": records.minutes,
+            "notes": [*study.notes, note],
+        }
     return Summary(settings.out, [*records.notes, *study.notes, note], _shown(tables))
 
 
@@ -65,12 +68,13 @@ def apply_rules(
     run_dir: Path, paths: Sequence[Path], encoding: str, folder: ResultFolder, out: Path, wind_unit: str | None = None
 ) -> Summary:
     """Write predictions.parquet. A wind named as in training has that unit, unless another is stated."""
-    model = IntensityRules.load(run_dir)
-    outcome, named = model.outcome, read_manifest(run_dir)["settings"]["wind"]
-    records = read_records(paths, encoding, named, wind_unit, model.columns, outcome.unit)
+    model, manifest = IntensityRules.load(run_dir), read_manifest(run_dir)
+    outcome, minutes = model.outcome, manifest.get("wind_averaging_minutes")
+    reading = Reading(encoding, manifest["settings"]["wind"], wind_unit, model.columns, {outcome.wind: outcome.unit})
+    records = read_records(paths, reading)
     folder.record_inputs([run_dir / FILE, *records.files])
-    wind = records.table[records.wind] * (UNIT_MS[records.unit] / UNIT_MS[outcome.unit])
-    predictions = model.predict(records.table.assign(**{outcome.wind: wind}))
+    factor = averaging_factor(records.minutes, minutes) if records.minutes and minutes else 1
+    predictions = model.predict(records.with_wind_as(outcome.wind, outcome.unit, factor))
     if predictions.empty:
         raise InputError("no storm has two records with a wind exactly 6 h apart, which a rule needs", records.files[0])
     write_parquet(predictions, folder.path("predictions.parquet"))
@@ -105,7 +109,8 @@ def _accuracy(books: dict[str, Rulebook], study: RuleStudy, fitted_to_test: bool
             rows.append({"model": name, "part": part, "rules": len(book.rules), **scores})
         scores = score_row(outcome, observed, outcome.continued(windows.last_change), np.ones(len(observed), bool))
         rows.append({"model": "last trend", "part": part, "rules": 0, **scores})
-    return pd.DataFrame(rows).assign(fitted_to_test=lambda table: fitted_to_test & (table["model"] == MODEL))
+    tuned = list(books) if outcome.event else [MODEL]
+    return pd.DataFrame(rows).assign(fitted_to_test=lambda table: fitted_to_test & table["model"].isin(tuned))
 
 
 def _shown(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:

@@ -49,6 +49,8 @@ class Candidates:
                 raise InputError(f"the event happens in none of the {part} windows, or in all, so skill has no meaning")
         wanted = np.ones(training.observed.max() + 1, bool) if event is None else np.arange(2) == event
         self.rules = mine(training.holds, training.observed, wanted, min([mining.lowest_support, *uniform]), mining)
+        if mining.significance:
+            self.rules = self.rules.significant(training.holds, training.observed, mining.significance)
         self.judge = Judge.of(self.rules, training, validation, event, mining)
 
     def search(self, evolution: EvolutionSettings, seed: int, pool: Pool, label: str = "") -> Search:

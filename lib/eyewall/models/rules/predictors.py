@@ -1,15 +1,16 @@
 """Which columns become predictors, judged on windows from before the test seasons."""
 
 import numpy as np
+import pandas as pd
 
 from eyewall.errors import InputError
+from eyewall.formats.tabular.columns import named_column
 from eyewall.models.leaks import LEAK_LEADS
 from eyewall.models.rules.items import information_cuts
 from eyewall.models.rules.outcome import Outcome
 from eyewall.models.rules.windows import Windows, level_and_trend
 from eyewall.selection.correlation import correlations
 from eyewall.selection.screening import refuse_giveaway, screen, unusable
-from eyewall.settings.base import unknown
 from eyewall.settings.rules import RulesSettings
 
 # The paper's nine, each followed by its stand-in for tables that lack it.
@@ -27,7 +28,7 @@ SHIPS = [
 SHIPS_UNITS = {
     name: unit
     for unit, names in {
-        "kt": "VMPI U200 SHRD SHDC",
+        "kt": "VMPI POT U200 SHRD SHDC",
         "m": "CD20 CD26",
         "°C": "T000 T200 RSST CSST",
         "%": "RHLO RHMD RHHI",
@@ -45,33 +46,33 @@ _GIVEAWAY = 0.97
 _FEWEST_ROWS = 30
 
 
-def find_columns(names: list[str], columns: list[str]) -> list[str]:
-    """The columns that these names mean, in any letter case."""
-    by_case = {column.casefold(): column for column in columns}
-    for name in names:
-        if name.casefold() not in by_case:
-            raise InputError(unknown("numeric column", name, columns))
-    return list(dict.fromkeys(by_case[name.casefold()] for name in names))
+def with_potential(records: pd.DataFrame) -> pd.DataFrame:
+    """With POT, how far the storm is below its potential intensity, if the records give that and lack it."""
+    if "POT" in records or "VMPI" not in records or "VMAX" not in records:
+        return records
+    return records.assign(POT=records["VMPI"].astype(float) - records["VMAX"])
 
 
 def choose_predictors(training: Windows, outcome: Outcome, settings: RulesSettings) -> tuple[list[str], list[str]]:
-    """Those named; or else the nine of a SHIPS table; or else the most informative. Also, notes on the choice."""
+    """Those named; or else a SHIPS table's nine and POT; or else the most informative. Also, notes on the choice."""
     columns = list(training.records.select_dtypes("number"))
     named, ignored, allowed = (
-        find_columns(names, columns) for names in (settings.predictors, settings.ignore, settings.allow)
+        list(dict.fromkeys(named_column(name, columns) for name in names))
+        for names in (settings.predictors, settings.ignore, settings.allow)
     )
+    ignored += ["POT"] * ("VMPI" in ignored)
     names = [name for name in named or columns if name not in ignored + ([] if named else _NOT_BY_DEFAULT)]
     faults = unusable(names, screen(training.records[names], training.middle, "standard", float)[1]) if names else {}
     names = [name for name in names if name not in faults]
     nine = [found for choices in SHIPS for found in [name for name in choices if name in names][:1]]
     is_ships = not named and 2 * len(nine) > len(SHIPS)
+    if is_ships:
+        names, faults = nine + ["POT"] * ("POT" in names), {}
     if not names:
         raise InputError("no predictor varies in the training seasons")
-    _refuse_leaks(training, [name for name in (nine if is_ships else names) if name not in allowed], outcome)
-    if is_ships:
-        return nine, [f"Predictors: {', '.join(nine)}; of the nine for SHIPS tables, or their stand-ins."]
+    _refuse_leaks(training, [name for name in names if name not in allowed], outcome)
     notes = ["Left out: " + ", ".join(f"{name} ({fault})" for name, fault in faults.items()) + "."] if faults else []
-    if named or len(names) <= settings.count:
+    if named or is_ships or len(names) <= settings.count:
         return names, [*notes, f"Predictors: {', '.join(names)}."]
     observed = outcome.classify(training.change(outcome.lead))
     predictors, trends = level_and_trend(names)

@@ -1,6 +1,6 @@
 """Rules in the order in which they are tried."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Self
 
@@ -41,6 +41,23 @@ class RuleSet:
         """The rules that reach the confidence and, as MSApriori asks, the lowest minimum among their items."""
         lowest = np.append(least_hits, np.inf)[self.antecedents].min(axis=1)
         return self.take((self.hits >= lowest) & (self.confidence >= confidence))
+
+    def significant(self, holds: np.ndarray, observed: np.ndarray, deviations: float) -> Self:
+        """The rules in which every item counts, on the windows that they were mined from.
+
+        Were an item idle, the rule's windows would be a random draw from those that match without it. The confidence
+        must beat that draw's by so many of its (hypergeometric) standard deviations.
+        """
+        keep, length = np.ones(len(self), bool), (self.antecedents >= 0).sum(axis=1)
+        for place in range(self.antecedents.shape[1]):
+            rows = length > max(place, 1)
+            rules = self.take(rows)
+            wider = replace(rules, antecedents=np.ascontiguousarray(np.delete(rules.antecedents, place, axis=1)))
+            matches, hits = wider.record(holds, observed)
+            chance = hits / matches
+            spread = np.sqrt(chance * (1 - chance) * (1 / rules.matches - 1 / matches))
+            keep[rows] &= rules.confidence - chance > deviations * spread
+        return self.take(keep)
 
     def pruned(self) -> Self:
         """Without the rules that can never fire, because one that is tried earlier asks for only some of the items."""

@@ -15,6 +15,7 @@ from eyewall.folder import read_manifest
 from eyewall.formats.wind import UNIT_MS
 from eyewall.models.rules.book import Rulebook
 from eyewall.models.rules.outcome import Outcome
+from eyewall.models.rules.predictors import with_potential
 from eyewall.models.rules.windows import Windows
 from eyewall.tables import FIX_KEY, FORMAT_VERSION
 
@@ -34,8 +35,10 @@ class IntensityRules:
 
     def predict(self, records: pd.DataFrame) -> pd.DataFrame:
         """A prediction from each record that has another 6 h before it. Columns and units are those of training."""
+        records = with_potential(records)
         if missing := [name for name in FIX_KEY + self.columns if name not in records]:
-            raise InputError(f"the records lack {', '.join(missing)}, which the rules need")
+            names = ", ".join("POT or VMPI" if name == "POT" else name for name in missing)
+            raise InputError(f"the rules need columns that the records lack: {names}")
         times = pd.to_datetime(records["time"], utc=True).dt.tz_localize(None).dt.as_unit("us")
         needed = list(dict.fromkeys(FIX_KEY + self.columns + self.book.items.predictors))
         records = records.reindex(columns=needed).assign(time=times).dropna(subset=FIX_KEY).drop_duplicates(FIX_KEY)

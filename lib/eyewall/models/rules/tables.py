@@ -33,6 +33,7 @@ def item_table(book: Rulebook, outcome: Outcome, training: Cases, minimum_suppor
 
 
 def _condition(predictor: str, kind: str, above: float, up_to: float, unit: str) -> str:
+    unit = f"({unit})" if unit[:1].isdigit() else unit
     subject = f"{predictor} 6 h change" if kind == "trend" else predictor
     if np.isnan(above) and np.isnan(up_to):
         return f"{subject} never varied"
