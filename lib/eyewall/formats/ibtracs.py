@@ -25,12 +25,12 @@ _FLAGS_WITH_KMA = 15  # v04r01 put KMA among the flags, which moved those after 
 
 
 def is_ibtracs(table: Table) -> bool:
-    names = {name.lower() for name in table.names}
+    names = set(_names(table))
     return {"sid", "iso_time"} <= names and any(f"{agency.lower()}_lat" in names for agency in AGENCIES)
 
 
 def read_ibtracs(table: Table, settings: TrackInput) -> Reading:
-    table = replace(table, cells=table.cells.rename_columns([name.lower() for name in table.names]))
+    table = replace(table, cells=table.cells.rename_columns(_names(table)))
     agency, prefix = settings.agency, settings.agency.lower() + "_"
     if len(set(table.names)) < len(table.names):
         raise InputError("has two columns of the same name", table.path)
@@ -44,8 +44,9 @@ def read_ibtracs(table: Table, settings: TrackInput) -> Reading:
     spur = flags(pc.match_substring(_text(table, "track_type"), "spur", ignore_case=True)) & ~absent
     interpolated = (flag == "P") & ~absent & ~spur
     kept = ~(absent | spur | interpolated)
+    counts = f"{plural(len(table.text('sid').unique()), 'storm')}, {plural(len(table), 'row')}"
     note = (
-        f"{table.path.name} is IBTrACS: {plural(len(table.text('sid').unique()), 'storm')}, {plural(len(table), 'row')}."
+        f"{table.path.name} is IBTrACS: {counts}."
         f" Left out {absent.sum():,} without a position from {agency}, {interpolated.sum():,} interpolated"
         f" and {spur.sum():,} of spurs."
     )
@@ -76,6 +77,10 @@ def _tracks(table: Table, settings: TrackInput, has_own_intensity: np.ndarray) -
         season = season_of(time[row].item(), basin, seasons[row])
         storms.append(Storm(storm_id, names[row], basin, season, table.path, agency, _MINUTES[agency]))
     return storms, fixes
+
+
+def _names(table: Table) -> list[str]:
+    return [name.lower().replace(" ", "_") for name in table.names]
 
 
 def _is_placed(table: Table, agency: str) -> np.ndarray:

@@ -14,7 +14,8 @@ from eyewall.formats.tabular.numbers import NO_TEXT, flags
 
 SIGN = re.compile(r"\s\d{6} +\d\d? .* HEAD\b")
 _HEAD = re.compile(
-    r"(?P<date>\d{6}) +(?P<hour>\d\d?) +-?\d+ +(?P<lat>-?\d+\.?\d*) *(?P<lon>-?\d+\.?\d*) +-?\d+ +(?P<id>[A-Z]{2}\d{6}) ",
+    r"(?P<date>\d{6}) +(?P<hour>\d\d?) +-?\d+ +(?P<lat>-?\d+\.?\d*) *(?P<lon>-?\d+\.?\d*) +-?\d+"
+    r" +(?P<id>[A-Z]{2}\d{6}) ",
     re.ASCII,
 )
 _NOW = 10, 15  # the third of the five-character fields, after -12 and -6 h

@@ -56,4 +56,5 @@ def _decode(data: bytes, path: Path, encoding: str, final: bool) -> str:
     # Loggers leave NUL bytes, DOS leaves Ctrl-Z, and joining files leaves byte-order marks inside.
     for mark in "\0\x1a\ufeff":
         text = text.replace(mark, "")
+    text = text.replace("\u00a0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

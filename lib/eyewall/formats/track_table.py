@@ -175,7 +175,7 @@ def _labels(table: Table, name: str | None) -> np.ndarray:
 def _number_storms(
     table: Table, found: dict[str, str], keys: np.ndarray, time: np.ndarray, lat: np.ndarray, lon: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's storm, and each storm's first row. Ids and names come round again, so a long gap starts a new storm."""
+    """Each row's storm, and each storm's first row. Ids and names come round again, so a long gap starts a storm."""
     blank = pd.isna(keys)
     if "storm_id" in found:
         table.refuse(blank, found["storm_id"], "leaves the row without a storm; fill in the id on every row")

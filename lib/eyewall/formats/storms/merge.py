@@ -63,7 +63,7 @@ def _in_given_order(readings: Sequence[Reading], files: list[Path]) -> tuple[lis
 
 
 def _counted_once(storms: list[Storm], fixes: Fixes, original: np.ndarray, notes: list[str]) -> np.ndarray:
-    """Which fixes stay. A second account adds only the times that the first lacks, and only if its agency is the same."""
+    """Which fixes stay. A second account adds only the times that the first lacks, if the agency is the same."""
     keep = np.ones(len(fixes["storm"]), bool)
     ends = np.append(first_rows(fixes["storm"]), len(keep))
     copies = np.flatnonzero(original != np.arange(len(storms)))

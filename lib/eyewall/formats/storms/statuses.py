@@ -1,6 +1,7 @@
 """The agencies' grades and words for a storm's stage, as one set of codes."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -50,7 +51,7 @@ def status_code(text: str, agency: str | None = None) -> str | None:
     """None for what is not known here or says nothing, such as `XX`."""
     if graded := GRADES.get(agency or "", {}).get(text.upper()):
         return graded
-    for part in re.split(r"[(（]", text.lower()):
+    for part in unicodedata.normalize("NFKC", text).lower().split("("):
         word = re.sub(r"[\W_]", "", part)
         if word in _WORDS or re.fullmatch(r"(hurricane)?(category|cat|c|h)[1-5](hurricane)?", word):
             return _WORDS.get(word, "HU")

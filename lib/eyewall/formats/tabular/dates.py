@@ -101,8 +101,8 @@ def _from_words(text: pa.Array, refuse: Refuse, date_order: str | None) -> tuple
     if flags(pc.match_substring_regex(text, "|".join(_MONTHS))).any():
         date_order = "dmy"
         text = pc.replace_substring_regex(text, r"^([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? ", r"\2 \1 ")
-        for number, month in enumerate(_MONTHS, 1):
-            text = pc.replace_substring_regex(text, rf"^(\d+)\.?[ /-]?{month}[a-z]*[.,]?[ /-]?", rf"\1-{number}-")
+        for number, name in enumerate(_MONTHS, 1):
+            text = pc.replace_substring_regex(text, rf"^(\d+)\.?[ /-]?{name}[a-z]*[.,]?[ /-]?", rf"\1-{number}-")
     parts = pc.extract_regex(text, _TIME)
     refuse(flags(text.is_valid()) & flags(parts.is_null()), _HINT)
     year, month, day = _ordered(parts, refuse, date_order)

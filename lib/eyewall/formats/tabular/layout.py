@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from pathlib import Path
 
 from eyewall.errors import InputError
@@ -32,11 +32,12 @@ def filled(row: Row) -> int:
 
 
 def is_remark(row: Row, width: int) -> bool:
-    """Whether a row is empty, a comment, or a lone phrase across a wider table."""
+    """Whether a row is empty, a comment, or a lone phrase or rule across a wider table."""
     cells = [cell.strip() for cell in row if cell.strip()]
     if not cells or (row[0].startswith("#") and row[0].strip().lower() not in MISSING):
         return True
-    return len(cells) == 1 < width and cells[0] == row[0].strip() and _kind(cells[0]) == "text" and " " in cells[0]
+    is_lone_text = len(cells) == 1 < width and cells[0] == row[0].strip() and _kind(cells[0]) == "text"
+    return is_lone_text and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
 
 
 def find_layout(sample: Sequence[Row], path: Path) -> Layout:
@@ -65,9 +66,8 @@ def find_layout(sample: Sequence[Row], path: Path) -> Layout:
         top = longest  # the names themselves may be written as a comment
     if not above and not _names_are_numbers(sample[top], valued):
         raise InputError("has no row of column names above its data", path, top + 1)
-    start = top + 1
-    while start < len(sample) and (not counts[start] or lead(start) < 0):
-        start += 1
+    before_values = takewhile(lambda index: lead(index) <= 0, range(top + 1, len(sample)))
+    start = max((index for index in before_values if lead(index) < 0), default=top) + 1
     header = [cell.strip() for cell in sample[top]]
     while not header[-1]:
         header.pop()

@@ -42,9 +42,9 @@ def parse_numbers(text: pa.Array, decimal: str | None) -> tuple[pa.Array, np.nda
     """The numbers in a column, and which of its cells hold something else. `decimal` is the file's mark, if known."""
     if decimal != "," and (plain := _cast(text)) is not None:
         return plain, np.zeros(len(text), bool)
-    text = pc.replace_substring(pc.utf8_ltrim(tidy(text), "'+"), "−", "-")
+    text = pc.replace_substring(pc.utf8_ltrim(tidy(pc.utf8_normalize(text, "NFKC")), "'+"), "−", "-")
     mark = decimal_mark(text[:500].drop_null().to_pylist()) or decimal
-    groups = {",": ".", ".": ",", None: ""}[mark] + " '’\u00a0\u202f"
+    groups = {",": ".", ".": ",", None: ""}[mark] + " '’"
     grouped = pc.match_substring_regex(text, rf"^-?[1-9]\d{{0,2}}([{groups}]\d{{3}})+([{mark or '.'}]\d*)?$")
     if flags(grouped).any():
         text = pc.if_else(grouped, pc.replace_substring_regex(text, f"[{groups}]", ""), text)

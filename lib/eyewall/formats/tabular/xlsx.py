@@ -9,6 +9,7 @@ from pathlib import Path
 from eyewall.errors import InputError
 from eyewall.formats.tabular.cells import Table, from_rows
 from eyewall.formats.tabular.layout import SAMPLE_ROWS, filled, find_layout
+from eyewall.formats.tabular.numbers import decimal_mark
 
 MAX_UNPACKED_BYTES = 1 << 28
 
@@ -18,7 +19,9 @@ def read_xlsx(path: Path) -> Table:
     sheets = _sheets(path)
     main = max(sheets.values(), key=lambda rows: sum(map(filled, rows)), default=[])
     layout = find_layout(main[:SAMPLE_ROWS], path)
-    rows, lines, notes = [], [], []
+    rows: list[list[str]] = []
+    lines: list[int] = []
+    notes = []
     for title, sheet in sheets.items():
         top = [[cell.strip() for cell in row[: len(layout.header)]] for row in sheet[:SAMPLE_ROWS]]
         if layout.header in top:
@@ -28,7 +31,8 @@ def read_xlsx(path: Path) -> Table:
         elif any(map(filled, sheet)):
             notes.append(f"{path}: left out sheet {title!r}, which has other columns.")
     width = len(layout.names)  # cells beside a table are its owner's remarks, and cannot have shifted into it
-    table = from_rows([row[:width] for row in rows], lines, layout, path, ".")
+    decimal = decimal_mark(cell for row in rows[:SAMPLE_ROWS] for cell in row[:40]) or "."  # for numbers kept as text
+    table = from_rows([row[:width] for row in rows], lines, layout, path, decimal)
     return replace(table, notes=notes + table.notes)
 
 
