@@ -3,14 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from rich import box, progress
 from rich.console import Console
 from rich.table import Column, Table
 
 from eyewall.progress import Progress
-from eyewall.summary import Summary
+from eyewall.summary import Summary, cell_text
 
 _LOG_SECONDS = 10
 
@@ -67,7 +66,7 @@ def show(summary: Summary) -> None:
         ]
         table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
         for row in frame.itertuples(index=False):
-            table.add_row(*map(_cell, row))
+            table.add_row(*(_printable(cell_text(value)) for value in row))
         console.print("\n" + _printable(title), style="bold")
         console.print(table, soft_wrap=False)
     console.print(f"\nResults are in {_printable(str(summary.out))}")
@@ -75,12 +74,6 @@ def show(summary: Summary) -> None:
 
 def complain(message: str) -> None:
     _console(stderr=True).print(f"eyewall: {_printable(message)}")
-
-
-def _cell(value: Any) -> str:
-    if value is None or value != value:
-        return "-"
-    return f"{value:.6g}" if isinstance(value, float) else _printable(str(value))
 
 
 def _printable(text: str) -> str:

@@ -1,0 +1,141 @@
+"""The sections that `run` and `verify` share: skill by lead, break-downs, cases and calibration."""
+
+import numpy as np
+import pandas as pd
+
+from eyewall.report.maps import Map
+from eyewall.report.page import Page, Section
+from eyewall.report.style import GREY, INK, colours, shorten
+from eyewall.verification.wording import MEASURES, Measure, by_lead, headline_lead, score_tables
+
+_INPUTS = {
+    "best track": "These forecasts start from best tracks, which are smoothed with hindsight, so live ones will be worse.",
+    "real time": "These forecasts start from real-time analyses.",
+}
+_CUTS = {"strength": "strength at issue", "surface": "surface when valid", "season": "season", "factors": "factors"}
+
+
+def add_skill(page: Page, scores: pd.DataFrame, units: str) -> None:
+    baseline, shades = scores["baseline"].iloc[0], colours(scores["model"].unique())
+    section = page.section(
+        "Skill by lead",
+        "Models are compared on the cases that they share. Intervals are of 95% and resample whole storms.",
+        *[_INPUTS[source] for source in scores["input"].unique() if source in _INPUTS],
+    )
+    for measure in MEASURES[units]:
+        rows = scores.dropna(subset=measure.column)
+        if rows.empty:
+            continue
+        with section.plot(f"{measure.quantity}-error", f"Mean {measure.quantity} error. Lower is better.") as axes:
+            for model, own in rows.groupby("model", sort=False):
+                values = own[measure.column] * measure.per_stored_unit
+                axes.plot(own["lead"], values, "o-", color=shades[model], label=" " + shorten(model))
+            axes.set(title=measure.title, xlabel="lead, h", ylim=(0, None), xticks=rows["lead"].unique())
+            axes.legend()
+        rivals = rows[~rows["model"].isin([baseline, "persistence"])].dropna(subset=f"{measure.quantity}_skill")
+        if len(rivals):
+            plot_gain(section, f"{measure.quantity}-skill", rivals, measure.quantity, baseline, shades)
+    for title, table in score_tables(scores, units).items():
+        section.table(title, table)
+    track, wind = MEASURES[units]
+    details = {
+        "along_km": ("Along-track error", track),
+        "cross_km": ("Cross-track error", track),
+        "along_bias_km": ("Along-track bias (positive is too fast)", track),
+        "cross_bias_km": ("Cross-track bias (positive is to the right)", track),
+        "wind_bias": ("Wind bias (positive is too strong)", wind),
+    }
+    for column, (title, measure) in details.items():
+        section.table(f"{title}, {measure.unit}", by_lead(scores, column, measure.per_stored_unit, measure.digits), False)
+    for quantity in ("track", "wind"):
+        if scores[f"{quantity}_lost"].any():
+            caption = f"{quantity.capitalize()} cases that each model lost because another lacked them"
+            section.table(caption, by_lead(scores, f"{quantity}_lost"), False)
+
+
+def plot_gain(section: Section, name: str, scores: pd.DataFrame, quantity: str, rival: str, shades: dict[str, str]) -> None:
+    caption = f"How much lower the {quantity} error is than that of {rival}, with its interval. Higher is better."
+    with section.plot(name, caption) as axes:
+        for model, own in scores.groupby("model", sort=False):
+            skill, low, high = (100 * own[f"{quantity}_skill{end}"] for end in ("", "_low", "_high"))
+            axes.plot(own["lead"], skill, "o-", color=shades[model], label=" " + shorten(model))
+            axes.fill_between(own["lead"], low, high, color=shades[model], alpha=0.1, linewidth=0)
+        axes.axhline(0, color=INK, linewidth=0.8)
+        axes.set(title=f"{quantity.capitalize()} gain over {shorten(rival)}, %", xlabel="lead, h", xticks=scores["lead"].unique())
+        axes.legend()
+
+
+def add_breakdowns(page: Page, breakdowns: pd.DataFrame, units: str) -> None:
+    lead = headline_lead(breakdowns["lead"])
+    section = page.section("Where the errors are", f"At {lead} h. breakdowns.parquet has every lead, and every storm.")
+    for cut, label in _CUTS.items():
+        rows = breakdowns[(breakdowns["cut"] == cut) & (breakdowns["lead"] == lead)]
+        for measure in MEASURES[units]:
+            if rows[measure.column].notna().any():
+                section.table(f"{measure.title}, by {label}", _cut_table(rows, measure), cut == "strength")
+
+
+def _cut_table(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    rows = rows.dropna(subset=measure.column)
+    table = rows.pivot(index="value", columns="model", values=measure.column)
+    table = (table.loc[rows["value"].unique(), rows["model"].unique()] * measure.per_stored_unit).round(measure.digits)
+    table.insert(0, "cases", rows.groupby("value")[f"n_{measure.quantity}"].max(), allow_duplicates=True)
+    return table.rename_axis("").reset_index()
+
+
+def add_cases(page: Page, errors: pd.DataFrame, forecasts: pd.DataFrame, fixes: pd.DataFrame, units: str) -> None:
+    """Maps of the best model's typical and worst forecasts, each from a different storm."""
+    cases, measure = errors[errors["track_shared"]], MEASURES[units][0]
+    if cases.empty:
+        return
+    lead = min(cases["lead"].unique(), key=lambda hours: abs(hours - 72))
+    cases = cases[cases["lead"] == lead]
+    means = cases.groupby("model", observed=True)["track_km"].mean().sort_values()
+    own = cases[cases["model"] == means.index[0]]
+    typical = own.iloc[np.argsort(np.abs(own["track_km"] - own["track_km"].median()).to_numpy())]
+    picks = {"Typical": typical, "Worst": own.sort_values("track_km", ascending=False)}
+    section = page.section("Typical and worst cases", f"By the {lead} h track error of {means.index[0]}.")
+    for kind, ranked in picks.items():
+        for number, case in enumerate(ranked.drop_duplicates("storm_id").head(2).itertuples(), 1):
+            track = fixes[fixes["storm_id"] == case.storm_id]
+            issued = forecasts[(forecasts["time"] == case.time) & (forecasts["lead"] <= lead)].dropna(subset="lat")
+            issued = issued[(issued["storm_id"] == case.storm_id) & issued["model"].isin(means.index[:6])]
+            miss = f"{case.track_km * measure.per_stored_unit:.0f} {measure.unit}"
+            caption = f"{storm_label(track)}, from {case.time:%Y-%m-%d %H} UTC: {miss} off at {lead} h."
+            with section.plot(f"{kind.lower()}-case-{number}", caption, 3.9) as axes:
+                shown = track[track["time"].between(case.time - pd.Timedelta(hours=36), case.time + pd.Timedelta(hours=lead))]
+                start, past = shown[shown["time"] == case.time], shown[shown["time"] <= case.time]
+                chart = Map(axes, [*shown["lat"], *issued["lat"]], [*shown["lon"], *issued["lon"]])
+                chart.line(past["lat"], past["lon"], color=GREY, linestyle=":")
+                for model, shade in colours(means.index[:6]).items():
+                    path = pd.concat([start, issued[(issued["model"] == model) & (issued["lead"] > 0)].sort_values("lead")])
+                    chart.line(path["lat"], path["lon"], "o-", color=shade, label=" " + shorten(model), linewidth=1.3)
+                after = shown[shown["time"] >= case.time]
+                chart.line(after["lat"], after["lon"], color=INK, linewidth=2.2, label="observed")
+                chart.line(start["lat"], start["lon"], "o", color=INK, markersize=6)
+                axes.set_title(f"{kind}: {shorten(storm_label(track))}")
+                axes.legend(frameon=True, framealpha=0.75, edgecolor="none", fontsize=8)
+
+
+def storm_label(track: pd.DataFrame) -> str:
+    storm, name = track["storm_id"].iloc[-1], track["name"].iloc[-1]
+    return f"{name} ({storm})" if pd.notna(name) and name != storm else str(storm)
+
+
+def add_calibration(page: Page, calibration: pd.DataFrame, reliability: pd.DataFrame) -> None:
+    section = page.section(
+        "Cones, intervals and probabilities", "A cone should hold 67% of the positions, and a wind interval 80% of the winds."
+    )
+    for column, title in {"cone_coverage": "Positions inside the cone, %", "wind_coverage": "Winds inside the interval, %"}.items():
+        section.table(title, by_lead(calibration, column, 100))
+    rapid = calibration.dropna(subset="ri_brier")[["model", "ri_cases", "ri_events", "ri_brier", "ri_brier_skill"]]
+    names = ["model", "cases", "events", "Brier score", "skill over climatology"]
+    section.table("Rapid intensification (30 kt in 24 h)", rapid.round(3).set_axis(names, axis=1))
+    if len(reliability):
+        with section.plot("reliability", "Reliable probabilities lie on the diagonal. Bins hold 10 cases or more.") as axes:
+            axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
+            for model, shade in colours(reliability["model"].unique()).items():
+                own = reliability[(reliability["model"] == model) & (reliability["n"] >= 10)]
+                axes.plot(own["probability"], own["frequency"], "o-", color=shade, label=" " + shorten(model))
+            axes.set(title="Rapid intensification", xlabel="forecast probability", ylabel="observed frequency")
+            axes.legend()
