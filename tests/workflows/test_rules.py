@@ -156,6 +156,7 @@ def test_a_run_without_any_rule_predicts_the_fallback(tmp_path):
         (lambda table: table.drop(columns="VMAX"), [], "name the wind with --wind"),
         (lambda table: table.astype({"VMAX": object}).replace({"VMAX": {80: "8O"}}), [], "in.csv:2: '8O'"),
         (lambda table: table.assign(VMAX=table["VMAX"] + 60), ["--wind-unit", "m/s"], "too much for a wind in m/s"),
+        (lambda table: table.assign(storm_id=None, lat=15, lon=140), [], "need a storm_id column"),
         (lambda table: table[::2], [], "no storm has 3 records"),
         (lambda table: table, ["--predictors", "sheer"], "nearest known one is 'shear'"),
         (lambda table: table, ["--test-from", "2030"], "leaves no test season"),
@@ -193,6 +194,8 @@ def test_saved_rules_apply_to_new_records_up_to_a_storms_last(clean, tmp_path):
     assert applied["time"][unknown].dt.tz_localize(None).tolist() == new.groupby("storm_id")["time"].max().tolist()
     pd.testing.assert_frame_equal(applied[~unknown].reset_index(drop=True), read(clean, "predictions"))
     assert IntensityRules.load(clean).predict(new[::-1])["predicted"].tolist() == applied["predicted"].tolist()
+    with pytest.raises(InputError, match="no storm has two records"):
+        apply(clean, new[:1], tmp_path)
     with pytest.raises(InputError, match="lack: shear"):
         apply(clean, new.drop(columns="shear"), tmp_path)
 

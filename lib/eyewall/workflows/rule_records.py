@@ -118,7 +118,7 @@ def _read_file(path: Path, reading: Reading, spelling: dict[str, str]) -> Record
 def _with_labels(keys: pd.DataFrame, source: Table) -> pd.DataFrame:
     """With the table's own seasons, and its storms' names where it has no ids, if no row has been left out."""
     found = find_columns(source.names, ["name", "season"]) if len(source) == len(keys) else {}
-    if "storm_id" not in keys:
+    if "storm_id" not in keys or keys["storm_id"].isna().all():
         if "name" not in found:
             raise InputError("rules need a storm_id column, to say which storm each row is about", source.path)
         keys = keys.assign(storm_id=map_text(source.text(found["name"])))
