@@ -11,7 +11,7 @@ from eyewall.formats.atcf import is_adeck, read_adeck
 from eyewall.formats.factor_table import read_factor_table
 from eyewall.formats.table import read_table
 from eyewall.geodesy import distance_km
-from eyewall.tables import KNOT_MS
+from eyewall.tables import KNOT_MS, write_parquet
 
 ATLANTIC, PACIFIC = "hurdat2/hurdat2-1851-2024-040425.txt", "hurdat2/hurdat2-nepac-1949-2024-031725.txt"
 NETCDF = "ibtracs/IBTrACS.last3years.v04r00.nc"
@@ -64,6 +64,11 @@ def test_cma_is_all_accounted_for(cma):
     assert (fixes["time"].dt.year != fixes["season"]).sum() == 89
     assert fixes.duplicated(["storm_id", "time"]).sum() == 1
     assert "Kept both rows of 1 time" in cma.notes[1]
+
+
+def test_cma_survives_our_own_parquet(cma, read, tmp_path):
+    write_parquet(cma.fixes, tmp_path / "tracks.parquet", cma.metadata)
+    pd.testing.assert_frame_equal(read(tmp_path / "tracks.parquet").fixes, cma.fixes, check_exact=True)
 
 
 def test_cma_season_is_the_files_year(cma):

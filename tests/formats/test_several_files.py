@@ -39,6 +39,12 @@ def test_one_storm_under_two_ids(save, read):
     assert sizes(read(save(table(first, nearby)))) == {"A": 6, "B": 6}
 
 
+def test_two_storms_that_a_later_file_joins(save, read):
+    parts = table(track("A", "2020-08-01", 15, range(4)), track("B", "2020-08-01", 15, range(6, 12)))
+    whole = table(track("C", "2020-08-01", 15, range(12)))
+    assert sizes(read(save(parts, "a"), save(whole, "b"))) == {"A": 4, "B": 6}
+
+
 def test_files_cut_at_new_year(save, read):
     old, new = (table(track("A", "2020-12-31", 15, steps)) for steps in (range(4), range(4, 9)))
     found = read(save(old, "2020.csv"), save(new, "2021.csv"))

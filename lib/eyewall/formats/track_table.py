@@ -75,7 +75,7 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
 
 
 def _columns(table: Table, settings: TrackInput) -> dict[str, str]:
-    if {"model", "lead"} <= set(table.names) or (table.metadata and not {"lat", "wind"} <= set(table.names)):
+    if {"model", "lead"} <= set(table.names) or (table.metadata and not {"lat", "status"} <= set(table.names)):
         raise NotTracksError("holds forecasts or other results, not tracks", table.path)
     found = find_columns(table.names, COLUMN_ROLES, {} if table.metadata else settings.columns, table.path)
     for axis in ("lat", "lon"):

@@ -14,8 +14,11 @@ _MAX_NEIGHBOURS = 100
 _MAX_PAUSE = np.timedelta64(10, "D")
 
 
-def find_originals(storms: Sequence[Storm], fixes: dict[str, np.ndarray]) -> np.ndarray:
-    """For each storm, the first one given that is the same storm; mostly itself. Fixes are sorted by storm and time."""
+def find_originals(storms: Sequence[Storm], fixes: dict[str, np.ndarray]) -> tuple[np.ndarray, set[int]]:
+    """For each storm, the first one given that is the same, mostly itself; and the storms that span two earlier ones.
+
+    Fixes are sorted by storm and time.
+    """
     starts = first_rows(fixes["storm"])
     times = np.split(fixes["time"], starts[1:])
     paths = {path: index for index, path in enumerate({storm.path for storm in storms})}
@@ -39,11 +42,14 @@ def find_originals(storms: Sequence[Storm], fixes: dict[str, np.ndarray]) -> np.
             return 2 * close > shared and (a == b or close >= min(_MIN_SHARED_FIXES, shorter))
         return a == b and _continues(fixes, starts[[first, later]], [len(times[first]), len(times[later])])
 
-    original = np.arange(len(storms))
+    original, spanning = np.arange(len(storms)), set()
     for later, first in sorted(pairs, key=lambda pair: (pair[0], -together.get(pair, 0), pair[1])):
-        if original[later] == later and is_same(later, first):
-            original[later] = original[first]
-    return original
+        if original[later] != original[first] and is_same(later, first):
+            if original[later] == later:
+                original[later] = original[first]
+            else:
+                spanning.add(later)
+    return original, spanning
 
 
 def _continues(fixes: dict[str, np.ndarray], starts: np.ndarray, lengths: list[int]) -> bool:

@@ -21,8 +21,8 @@ def merge(readings: Sequence[Reading], files: list[Path], basins: Sequence[str],
     """Where files disagree, the one that comes first in `files` is right."""
     notes = [*(note for reading in readings for note in reading.notes), *notes]
     storms, fixes = _in_given_order(readings, files)
-    original = find_originals(storms, fixes)
-    fixes = _take(fixes, _counted_once(storms, fixes, original, notes))
+    original, spanning = find_originals(storms, fixes)
+    fixes = _take(fixes, _counted_once(storms, fixes, original, spanning, notes))
     fixes = _take(fixes, _in_basins(storms, original[fixes["storm"]], basins, notes))
     minutes, fixes["wind"] = _one_averaging(storms, fixes, notes)
     fixes["storm"] = original[fixes["storm"]]
@@ -62,7 +62,9 @@ def _in_given_order(readings: Sequence[Reading], files: list[Path]) -> tuple[lis
     return [storms[index] for index in order], _take(fixes, np.lexsort((fixes["time"], fixes["storm"])))
 
 
-def _counted_once(storms: list[Storm], fixes: Fixes, original: np.ndarray, notes: list[str]) -> np.ndarray:
+def _counted_once(
+    storms: list[Storm], fixes: Fixes, original: np.ndarray, spanning: set[int], notes: list[str]
+) -> np.ndarray:
     """Which fixes stay. A second account adds only the times that the first lacks, if the agency is the same."""
     keep = np.ones(len(fixes["storm"]), bool)
     ends = np.append(first_rows(fixes["storm"]), len(keep))
@@ -73,7 +75,7 @@ def _counted_once(storms: list[Storm], fixes: Fixes, original: np.ndarray, notes
         times, taken = fixes["time"][rows], known.get(first, fixes["time"][ends[first] : ends[first + 1]])
         is_new = (times < taken.min()) | (times > taken.max()) if np.isin(times, taken).any() else True
         is_kin = storms[copy].agency == storms[first].agency or storms[copy].storm_id == storms[first].storm_id
-        keep[rows] = is_new & is_kin
+        keep[rows] = is_new & is_kin & (copy not in spanning)
         known[first] = np.append(taken, times[keep[rows]])
     if len(copies):
         pairs = [(storms[copy], storms[original[copy]]) for copy in copies[:_EXAMPLES]]

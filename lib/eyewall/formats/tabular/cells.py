@@ -55,9 +55,9 @@ class Table:
             raise InputError(cause, self.path, int(self.lines[row]))
 
     def text(self, name: str) -> pa.Array:
-        """A column as trimmed text. `NA` stays, because it is a basin."""
+        """A column as trimmed text. `NA` and `Nat` stay, because one is a basin and the other a typhoon."""
         try:
-            return tidy(pc.cast(self.cells[name], pa.string()), keep=["na"]).combine_chunks()
+            return tidy(pc.cast(self.cells[name], pa.string()), keep=["na", "nat"]).combine_chunks()
         except pa.ArrowException:
             raise InputError(f"column {name!r} holds neither text nor numbers", self.path) from None
 

@@ -27,7 +27,7 @@ def read_delimited(path: Path, encoding: str) -> Table:
     sample = list(islice(rows, SAMPLE_ROWS))
     layout = find_layout([row for row, _ in sample], path)
     top, body = sample[layout.start - 1][1], sample[layout.start :]
-    decimal = decimal_mark(cell for row, _ in body for cell in row[:40]) or ("." if separator == "," else None)
+    decimal = decimal_mark(cell for row, _ in body[:50] for cell in row[:40]) or ("." if separator == "," else None)
     if columns := _regular_columns(data, separator, top, len(layout.names)):
         return from_columns(columns, np.arange(len(columns[0])) + top + 1, layout, path, decimal)
     body = list(chain(body, rows))

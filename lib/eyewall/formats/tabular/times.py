@@ -49,8 +49,8 @@ def read_times(table: Table, given: Mapping[str, str] | None = None, date_order:
         del found["time"]
     if "time" in found and _is_clock(table, found["time"]):
         found["hour"] = found.pop("time")
-    elif "time" in found:
-        found = {"time": found["time"]}
+    elif "time" in found and "hour" in found.keys() - chosen and len(table.text(found["time"]).unique()) == len(table):
+        del found["hour"]  # dates that never repeat need no hours, so that column counts something else
     day = found.get("time") or found.get("date")
     if day and not chosen & {"year", "month", "day"}:
         used, (clock, offset) = [day], _column_times(table, day, date_order)
