@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from eyewall.selection.greedy import grow_by_hsic
 from eyewall.selection.hsic import EXACT, Blocks, Problem, hsic_with_each
 from eyewall.selection.matrix import Matrix
 from eyewall.selection.nmi import chance_scores, nmi_scores
+from eyewall.selection.recurrence import RecurrenceAnalysis
 from eyewall.selection.redundancy import Unexplained, grow_by_penalty, grow_by_residual
 from eyewall.selection.sample import Sample, Windows, hold_out
 from eyewall.settings.selection import SelectionSettings
@@ -73,6 +74,15 @@ class Selector:
 
     def problem(self) -> Problem:
         return Problem.of(self.sample.factors, self.sample.targets, self.blocks(), self.pool)
+
+    @cached_property
+    def analysis(self) -> RecurrenceAnalysis:
+        return RecurrenceAnalysis.of(self.sample, self.settings.recurrence)
+
+    @cached_property
+    def recurrence(self) -> pd.DataFrame:
+        """The cross-recurrence measures of each usable factor."""
+        return self.analysis.measure(self.sample.usable, self.pool)
 
     def single_hsic(self, factors: np.ndarray) -> np.ndarray:
         with self.pool.share(self.problem()) as shared:
@@ -163,6 +173,10 @@ def _by_greedy_hsic(selector: Selector, candidates: np.ndarray, count: int) -> d
     return grow_by_hsic(selector.problem(), candidates, count, selector.pool)
 
 
+def _by_recurrence(selector: Selector, candidates: np.ndarray, count: int) -> dict[int, float]:
+    return _top(candidates, selector.recurrence.loc[candidates, selector.settings.recurrence.rank_by].to_numpy(), count)
+
+
 RANKERS: dict[str, Callable[[Selector, np.ndarray, int], dict[int, float]]] = {
     "hsic-clu": _by_greedy_hsic,
     "hsic-res": _by_residual_hsic,
@@ -171,4 +185,5 @@ RANKERS: dict[str, Callable[[Selector, np.ndarray, int], dict[int, float]]] = {
     "nmi": _by_nmi,
     "pearson": partial(_by_measure, pearson_scores),
     "dcor": partial(_by_measure, dcor_scores),
+    "crqa": _by_recurrence,
 }

@@ -5,19 +5,22 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from eyewall.settings.base import Section, unknown
+from eyewall.settings.recurrence import RecurrenceSettings
 
-RANKERS = ("hsic-res", "hsic-pen", "hsic-clu", "hsic", "nmi", "pearson", "dcor")
+RANKERS = ("hsic-res", "hsic-pen", "hsic-clu", "hsic", "nmi", "pearson", "dcor", "crqa")
 METHODS = (*(f"nx-{name}" for name in RANKERS), *RANKERS)
 DEFAULT_METHOD = "nx-hsic-clu"
 
 
-def _known_method(name: str) -> str:
+def known_method(name: str) -> str:
     if name.lower() not in METHODS:
         raise ValueError(unknown("selector", name, METHODS))
     return name.lower()
 
 
-Method = Annotated[str, AfterValidator(_known_method)]
+Method = Annotated[str, AfterValidator(known_method)]
+METHOD_HELP = f"{', '.join(RANKERS)}; with nx- in front, after the NMI and XGBoost reductions"
+Resamples = Annotated[int, Field(ge=0, le=1000, description="repeat on this many random halves, to show how stable it is")]
 
 
 class EliminationSettings(Section):
@@ -43,3 +46,4 @@ class SelectionSettings(Section):
     exact_rows: int = Field(20_000, ge=2, description="past this many rows, HSIC0 is averaged over random blocks")
     block_rows: int | None = Field(None, ge=4, le=20_000, description="rows per block: 4,096 for hsic-res, else 256")
     elimination: EliminationSettings = EliminationSettings()
+    recurrence: RecurrenceSettings = RecurrenceSettings()
