@@ -30,10 +30,11 @@ python=${EYEWALL_PYTHON:-$root/.venv/bin/python}
 [ -n "${EYEWALL_PYTHON:-}" ] || make --silent --directory "$root" setup >&2
 export PYSPARK_DRIVER_PYTHON=$python PYSPARK_PYTHON=${PYSPARK_PYTHON:-$python}
 SPARK_HOME=${SPARK_HOME:-$("$python" -c 'from importlib.util import find_spec; print(*find_spec("pyspark").submodule_search_locations)')}
-export SPARK_HOME SPARK_CONF_DIR=${SPARK_CONF_DIR:-$root/conf/spark}
+export SPARK_HOME SPARK_CONF_DIR=${SPARK_CONF_DIR:-$root/lib/eyewall/compute/conf}
 
-if [[ " ${options[*]:-}" != *\ --properties-file* && ! " ${options[*]:-}" =~ master[\ =](spark|yarn|k8s) ]]; then
-    options=(--properties-file "$root/conf/spark/local.conf" ${options[@]+"${options[@]}"})
+given=" ${options[*]:-} "
+[[ $given == *" --properties-file"* ]] || options=(--properties-file "$root/conf/spark/local.conf" ${options[@]+"${options[@]}"})
+if [[ $given =~ master[\ =](local|spark://(localhost|127\.)) || ! $given =~ master[\ =]|--properties-file ]]; then
     export SPARK_LOCAL_IP=${SPARK_LOCAL_IP:-127.0.0.1}
 fi
 exec "$SPARK_HOME/bin/spark-submit" ${options[@]+"${options[@]}"} "$job" "$@"

@@ -7,18 +7,18 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from eyewall import __version__
 from eyewall.errors import InputError
 from eyewall.settings.base import CommandSettings
+from eyewall.stages import Stages
 from eyewall.tables import FORMAT_VERSION
+from eyewall.versions import library_versions
 
 MANIFEST = "run.json"
 _WORK = ".eyewall"
-_LIBRARIES = {"numpy", "pandas", "pyarrow", "numba", "scipy", "scikit-learn", "xgboost", "pyspark", "tensorflow"}
 _HASH_LIMIT_BYTES = 1 << 28
 
 
@@ -31,6 +31,7 @@ class ResultFolder:
         self.inputs: dict[str, str] = {}
         self.seconds: dict[str, float] = {}
         self.facts: dict[str, Any] = {}
+        self.stages = Stages(work / "stages", self.inputs, library_versions())
 
     def path(self, name: str) -> Path:
         """Where to write the result that users will find under this relative name."""
@@ -39,10 +40,15 @@ class ResultFolder:
         return target
 
     def record_inputs(self, files: Iterable[Path]) -> None:
-        for path in files:
-            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-                if file.is_file():
-                    self.inputs[str(file)] = _fingerprint(file)
+        """Note each file's hash or, where reading them all would rival the job itself, its size and time."""
+        found = [file for path in files for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
+        statuses = {file: file.stat() for file in found if file.is_file()}
+        hashed = sum(status.st_size for status in statuses.values()) <= _HASH_LIMIT_BYTES
+        for file, status in statuses.items():
+            self.inputs[str(file)] = _hash(file) if hashed else f"size:{status.st_size},changed_ns:{status.st_ctime_ns}"
+
+    def resume_notes(self) -> list[str]:
+        return [f"Kept from an earlier run: {', '.join(self.stages.resumed)}."] if self.stages.resumed else []
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -67,7 +73,8 @@ def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFol
         except BlockingIOError:
             raise InputError("another eyewall command is writing this folder", settings.out) from None
         _publish(out)
-        earlier = read_manifest(out) if (out / MANIFEST).exists() else {"command": command, "files": []}
+        nothing: dict[str, Any] = {"command": command, "files": []}
+        earlier = read_manifest(out) if (out / MANIFEST).exists() else nothing
         if earlier["command"] != command:
             raise InputError(f"holds the result of `eyewall {earlier['command']}`; choose another --out", settings.out)
         folder = ResultFolder(work)
@@ -78,10 +85,11 @@ def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFol
             yield folder
             _seal(folder, command, settings, out, earlier["files"])
             _publish(out)
+            folder.stages.prune()
         finally:
             shutil.rmtree(folder.root, ignore_errors=True)
             shutil.rmtree(folder.scratch, ignore_errors=True)
-            if not (out / MANIFEST).exists() and not (work / "ready").exists():
+            if not (out / MANIFEST).exists() and not (work / "ready").exists() and not any(work.glob("stages/*/*")):
                 shutil.rmtree(work)
                 if is_new and not any(out.iterdir()):
                     out.rmdir()
@@ -116,7 +124,8 @@ def _seal(folder: ResultFolder, command: str, settings: CommandSettings, out: Pa
         "seed": settings.seed,
         "settings": settings.model_dump(mode="json"),
         "inputs": folder.inputs,
-        "libraries": _library_versions(),
+        "libraries": library_versions(),
+        "resumed": folder.stages.resumed,
         "seconds": folder.seconds,
         "files": files,
         **folder.facts,
@@ -142,15 +151,6 @@ def _publish(out: Path) -> None:
     shutil.rmtree(ready, ignore_errors=True)
 
 
-def _fingerprint(path: Path) -> str:
-    """A content hash or, where reading the whole file would rival the job itself, its size and time."""
-    status = path.stat()
-    if status.st_size > _HASH_LIMIT_BYTES:
-        return f"size:{status.st_size},modified_ns:{status.st_mtime_ns}"
+def _hash(path: Path) -> str:
     with path.open("rb") as file:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _library_versions() -> dict[str, str]:
-    names = sorted(_LIBRARIES | {"xgboost-cpu", "tensorflow-cpu"})
-    return {name: found.version for name in names for found in metadata.distributions(name=name)}

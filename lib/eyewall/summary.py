@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Summary:
-    """The result folder, sentences about the input and the result, and short tables by title."""
+    """The result folder, sentences about the input, short tables by title, and the result in plain words."""
 
     out: Path
     notes: list[str] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    answer: list[str] = field(default_factory=list)
 
 
 def cell_text(value: Any) -> str:

@@ -8,14 +8,15 @@ from sklearn.metrics import confusion_matrix
 from eyewall.cli.main import main
 from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
-from eyewall.folder import result_folder
 from eyewall.models.rules.saved import IntensityRules
 from eyewall.settings.base import load_settings
+from eyewall.settings.forecast import ForecastSettings
 from eyewall.settings.rules import RulesSettings
 from eyewall.tables import KNOT_MS
+from eyewall.workflows.forecast import forecast
 from eyewall.workflows.rule_records import Reading, read_records, seasons
 from eyewall.workflows.rule_study import prepare_rules
-from eyewall.workflows.rules import apply_rules, rules
+from eyewall.workflows.rules import rules
 
 CONF = Path(__file__).parents[2] / "conf"
 QUICK = {"evolution.population": 20, "evolution.generations": 6, "evolution.islands": 2, "test_from": 2006}
@@ -50,9 +51,8 @@ def read(out, name):
 
 def apply(run_dir, table, folder):
     table.to_csv(folder / "new.csv", index=False)
-    settings = RulesSettings(tables=[folder / "new.csv"], out=folder / "applied")
-    with result_folder("forecast", settings) as results:
-        apply_rules(run_dir, settings.tables, "utf-8", results, settings.out)
+    settings = ForecastSettings(run_dir=run_dir, tracks=[folder / "new.csv"], out=folder / "applied")
+    forecast(settings)
     return read(settings.out, "predictions")
 
 

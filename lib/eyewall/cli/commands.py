@@ -22,8 +22,12 @@ class Command:
 
 COMMANDS = [
     Command("run", "select factors, train, forecast the test seasons and score the forecasts"),
+    Command("forecast", "apply a saved run to live storms, new records or a newer buoy file", ("run_dir", "tracks")),
+    Command("verify", "score forecasts, ours or anyone's, against best tracks", ("forecasts",)),
     Command("tracks", "read track files into one table", ("tracks",)),
     Command("factors", "compute the factors of every fix, from its track and from reanalysis"),
+    Command("select", "find the columns of a table that explain its targets", ("table",)),
+    Command("compare", "compare the selectors on tracks and factors"),
     Command("buoy", "find what drives a buoy series, and forecast it", ("file",)),
     Command("rules", "mine readable rules for intensity change", ("tables",)),
 ]

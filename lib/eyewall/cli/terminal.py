@@ -69,6 +69,8 @@ def show(summary: Summary) -> None:
             table.add_row(*(_printable(cell_text(value)) for value in row))
         console.print("\n" + _printable(title), style="bold")
         console.print(table, soft_wrap=False)
+    for sentence in summary.answer:
+        console.print("\n" + _printable(sentence))
     console.print(f"\nResults are in {_printable(str(summary.out))}")
 
 

@@ -1,5 +1,9 @@
 """The interface through which numerical code spreads its work, and the pool that stays in this process."""
 
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -97,12 +101,24 @@ class Pool:
         if self.workers == 1 or len(items) < 2:
             yield from (function(value, item) for item in items)
         elif isolated:
-            with joblib.parallel_config("loky", inner_max_num_threads=1):
+            with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_follow, initargs=(os.getpid(),)):
                 tasks = (joblib.delayed(function)(value, item) for item in items)
                 yield from joblib.Parallel(self.workers, return_as="generator", batch_size=1)(tasks)
         else:
             with ThreadPoolExecutor(self.workers) as threads:
                 yield from threads.map(lambda item: function(value, item), items)
+
+
+def _follow(parent: int) -> None:
+    """End this worker if the command that started it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the command ends its workers, and says so once
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @cache

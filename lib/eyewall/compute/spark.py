@@ -1,20 +1,25 @@
 """The pool that runs tasks on Spark executors."""
 
+import gc
+import socket
+import sys
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from py4j.protocol import Py4JError
 from pyspark import SparkContext
 
 from eyewall.compute.pool import Item, Pool, Result, Shared, T
 from eyewall.errors import InputError
 from eyewall.progress import Progress
+from eyewall.versions import library_versions
 
-_TASKS_PER_WORKER = 8
+_TASKS_PER_WORKER = 16
 _POLL_SECONDS = 0.5
-_ROUND_SECONDS = 0.15
+_ROUND_SECONDS = 0.05
 
 
 class SparkPool(Pool):
@@ -30,7 +35,8 @@ class SparkPool(Pool):
         try:
             yield broadcast
         finally:
-            broadcast.destroy()
+            with suppress(Py4JError, OSError):  # Spark has stopped, which the error on its way up will say
+                broadcast.destroy()
 
     def for_work(self, core_seconds: float) -> Pool:
         remote_is_faster = _ROUND_SECONDS + core_seconds / self.workers < core_seconds
@@ -46,19 +52,13 @@ class SparkPool(Pool):
     ) -> list[Result]:
         if not items:
             return []
-
-        def task(item: Item) -> Any:
-            try:
-                return function(shared.value, item)
-            except InputError as error:  # trying again would not mend it, and users should see only its message
-                return error
-
+        versions = library_versions()
         self.workers = self.context.defaultParallelism  # executors come and go
-        tasks = min(len(items), self.workers * _TASKS_PER_WORKER)
-        group = uuid.uuid4().hex
+        tasks, group = min(len(items), self.workers * _TASKS_PER_WORKER), uuid.uuid4().hex
         self.context.setJobGroup(group, f"{function.__module__}.{getattr(function, '__name__', 'task')}")
         with self._watch(group, label, tasks):
-            results = self.context.parallelize(items, tasks).map(task).collect()
+            work = self.context.parallelize(items, tasks)
+            results = work.mapPartitions(lambda part: _run_task(function, shared, part, versions)).collect()
         for result in results:
             if isinstance(result, InputError):
                 raise result
@@ -71,7 +71,7 @@ class SparkPool(Pool):
 
         def poll() -> None:
             tracker, reported = self.context.statusTracker(), 0
-            with self.progress.track(label, tasks) as advance:
+            with self.progress.track(label, tasks) as advance, suppress(Py4JError, OSError):
                 while not finished.wait(_POLL_SECONDS):
                     jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group)))
                     stages = filter(None, (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds))
@@ -88,3 +88,32 @@ class SparkPool(Pool):
             finished.set()
             if label:
                 watcher.join()
+
+
+def _run_task(
+    function: Callable[[T, Item], Result], shared: Shared[T], items: Iterable[Item], versions: dict[str, str]
+) -> list[Any]:
+    """On an executor. An error that trying again would not mend is returned, so that users see only its message."""
+    modules = len(sys.modules) if gc.get_freeze_count() else 0
+    try:
+        refuse_other_versions(versions)
+        return [function(shared.value, item) for item in items]
+    except InputError as error:
+        return [error]
+    except (FileNotFoundError, PermissionError) as error:
+        return [InputError(f"{socket.gethostname()} cannot reach it; workers need this path shared", error.filename)]
+    finally:
+        # Spark collects garbage after every task. Walking the libraries' objects would take longer than most tasks.
+        if len(sys.modules) != modules:
+            gc.collect()
+            gc.freeze()
+
+
+def refuse_other_versions(driver: dict[str, str]) -> None:
+    for name, version in driver.items():
+        own = library_versions().get(name)
+        if own != version and (own or name != "pyspark"):  # a cluster's own Spark supplies pyspark
+            found = f"{name} {own}" if own else f"no {name}"
+            raise InputError(
+                f"worker {socket.gethostname()} has {found} and the driver {version}; install the same on both"
+            )

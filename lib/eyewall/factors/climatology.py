@@ -9,10 +9,12 @@ import numba
 import numpy as np
 import pandas as pd
 
-from eyewall.geodesy import wrap_longitude
+from eyewall.factors.land import distance_to_land_km, land_fraction
+from eyewall.geodesy import displace, wrap_longitude
 
 CLIMATOLOGY_HOURS = (12, 24, 36, 48)
 CELL_DEGREES = 2.5
+_MOTION_MEMORY_HOURS = 45
 _GRID = (21, int(180 / CELL_DEGREES), int(360 / CELL_DEGREES))
 # Periods per month, from January: one for January to April, then halves, and thirds in the peak season.
 _FIRST_PERIOD = np.array([0, 0, 0, 0, 1, 3, 5, 8, 11, 14, 17, 19])
@@ -62,6 +64,25 @@ class Climatology:
     def load(cls, path: Path) -> Self:
         with np.load(path) as stored:
             return cls(stored["cells"], stored["sums"], stored["counts"], int(stored["min_samples"]))
+
+
+def curved_track_factors(fixes: pd.DataFrame, factors: pd.DataFrame) -> pd.DataFrame:
+    """Land and latitude along a track that starts with the present motion and bends toward the climatological one."""
+    lat, lon, sign = fixes["lat"].to_numpy(), fixes["lon"].to_numpy(), factors["hemisphere"].to_numpy()
+    present = factors[["motion_east", "motion_poleward"]].to_numpy(float)
+    late, early = (factors[[f"climate_east_{h}h", f"climate_poleward_{h}h"]].to_numpy(float) for h in (48, 24))
+    columns, fractions = {}, []
+    for hours in range(6, 97, 6):
+        usual = early / 24 if hours <= 24 else (late - early) / 24
+        memory = np.exp(-hours / _MOTION_MEMORY_HOURS)
+        east, poleward = 6 * np.where(np.isnan(usual), present, memory * present + (1 - memory) * usual).T
+        lat, lon = displace(lat, lon, east, poleward * sign)
+        fractions.append(land_fraction(lat, lon))
+        if hours % 24 == 0:
+            columns[f"curved_abs_lat_{hours}h"] = np.abs(lat)
+            columns[f"curved_land_distance_{hours}h"] = distance_to_land_km(lat, lon)
+            columns[f"curved_land_fraction_{hours}h"] = np.mean(fractions[-4:], axis=0)
+    return pd.DataFrame(columns, fixes.index, dtype=np.float32)
 
 
 def _cells(fixes: pd.DataFrame) -> np.ndarray:

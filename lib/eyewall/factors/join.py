@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from eyewall.errors import InputError
 from eyewall.formats.factor_table import FactorTable
 from eyewall.geodesy import distance_km
 
@@ -21,11 +20,8 @@ def join_factors(fixes: pd.DataFrame, tables: Sequence[FactorTable]) -> tuple[pd
     for table in tables:
         rows = match_rows(fixes, table.keys)
         values = table.values.iloc[rows.to_numpy()].set_axis(rows.index)
-        joined = joined.combine_first(values) if joined.size else values
+        joined = joined.combine_first(values) if len(joined.columns) else values
         notes += [*table.notes, f"{table.path}: {rows.nunique():,} of {len(table.keys):,} rows match a fix."]
-    if tables and not len(joined):
-        cause = f"no row matches a fix, by storm and time or by time and position within {MATCH_RADIUS_KM:.0f} km"
-        raise InputError(f"{cause}; times must be UTC", tables[0].path)
     return joined.sort_index(), notes
 
 

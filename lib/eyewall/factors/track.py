@@ -15,7 +15,7 @@ from eyewall.factors.land import distance_to_land_km, land_fraction
 from eyewall.tables import FIX_KEY
 
 LAGS_HOURS = (6, 12, 18, 24, 36, 48)
-_AHEAD_HOURS = (12, 24, 36, 48, 72)
+_AHEAD_HOURS = (6, 12, 24, 36, 48, 72)
 _CATALOGUE = {
     "abs_lat": ("degrees", "distance from the equator"),
     "lon_east": ("degrees", "longitude from 0 to 360"),
@@ -89,7 +89,7 @@ def _tendencies(history: History) -> Iterator[tuple[str, np.ndarray]]:
             yield f"acceleration_east_{hours}h", east - earlier_east
             yield f"acceleration_poleward_{hours}h", (north - earlier_north) * sign
             yield f"wind_acceleration_{hours}h", now.wind - 2 * past.wind + history.before(2 * hours).wind
-    for hours in (0, 6, 12):
+    for hours in (0, 6, 12, 18):
         yield f"curvature_{hours}h", curvature_per_km(history, hours) * sign
 
 

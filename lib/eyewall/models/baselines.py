@@ -28,18 +28,22 @@ class Cliper(Model):
     def refit(self, samples: Samples, pool: Pool) -> None:
         inputs = _inputs(samples)
         mean, spread = column_moments(inputs)
-        shared = standard_scores(inputs, mean, spread), samples.change
-        coefficients = pool.map(_fit_lead, shared, range(len(samples.leads)))
-        self.arrays |= {"mean": mean, "spread": spread, "coefficients": np.hstack(coefficients)}
+        coefficients = fit_leads(standard_scores(inputs, mean, spread), samples.change, 1.0, pool)
+        self.arrays |= {"mean": mean, "spread": spread, "coefficients": coefficients}
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
         inputs = standard_scores(_inputs(samples), self.arrays["mean"], self.arrays["spread"])
         return apply_ridge(inputs, self.arrays["coefficients"]).reshape(len(samples), len(samples.leads), 3)
 
 
-def _fit_lead(shared: tuple[np.ndarray, np.ndarray], lead: int) -> np.ndarray:
-    inputs, change = shared
-    return fit_ridge(inputs, change[:, lead], 1.0)
+def fit_leads(inputs: np.ndarray, change: np.ndarray, penalty: float, pool: Pool) -> np.ndarray:
+    """Ridge coefficients for every lead and quantity, a lead to a task."""
+    return np.hstack(pool.map(_fit_lead, (inputs, change, penalty), range(change.shape[1])))
+
+
+def _fit_lead(shared: tuple[np.ndarray, np.ndarray, float], lead: int) -> np.ndarray:
+    inputs, change, penalty = shared
+    return fit_ridge(inputs, change[:, lead], penalty)
 
 
 def _inputs(samples: Samples) -> np.ndarray:

@@ -1,36 +1,67 @@
-"""XGBoost on a storm's history."""
+"""XGBoost on a storm's history, from a smooth start."""
 
 from pathlib import Path
 
 import numpy as np
 
 from eyewall.compute.pool import Pool
-from eyewall.models.baselines import Cliper
+from eyewall.models.baselines import Cliper, fit_leads
+from eyewall.models.linear import apply_ridge, column_moments, standard_scores
+from eyewall.models.nystroem import gaussian_kernel, pick_landmarks, whitening
 from eyewall.models.samples import Samples
-from eyewall.models.trees import Forest, TreeTask
+from eyewall.models.trees import Forest
 
-_WIND_HALF_LIFE_SEASONS = 25  # agencies have changed how they estimate wind; old positions are as good as new
+MAIN_FACTORS = [
+    *["abs_lat", "lon_east", "year_sin", "year_cos", "motion_east", "motion_poleward"],
+    *["wind_now", "wind_change_12h", "wind_below_peak", "land_distance_0h", "land_distance_24h"],
+    *["land_fraction_12h", "land_fraction_24h", "land_fraction_48h"],
+]
+_MINOR_WEIGHT = 0.15  # of the other factors in the kernel's distance
+_GAMMA = 0.025
+_LANDMARKS = 400
+_PENALTY, _KERNEL_PENALTY = 330.0, 1.5
 
 
-class BoostedHistory(Cliper):
-    """Boosting that starts from the linear regression, which carries the trends that trees fit badly."""
+class SmoothHistory(Cliper):
+    """CLIPER, and on its misses a ridge regression: linear in all factors, a Gaussian kernel in the main ones."""
+
+    def refit(self, samples: Samples, pool: Pool) -> None:
+        super().refit(samples, pool)
+        arrays = self.arrays
+        arrays["factors"] = samples.history.columns.to_numpy(str)
+        arrays["factor_mean"], arrays["factor_spread"] = column_moments(self.inputs(samples))
+        scores, places = self._scores(samples)
+        arrays["landmarks"] = landmarks = pick_landmarks(places, _LANDMARKS, self.settings.seed)
+        white = whitening(gaussian_kernel(landmarks, landmarks, _GAMMA)) * np.sqrt(_PENALTY / _KERNEL_PENALTY)
+        terms = np.hstack([scores, gaussian_kernel(places, landmarks, _GAMMA) @ white], dtype=np.float32)
+        weights = fit_leads(terms, samples.change - super().predict(samples, pool), _PENALTY, pool)
+        linear = scores.shape[1]
+        arrays["smooth"] = np.vstack([weights[:linear], white @ weights[linear:-1], weights[-1:]])
+
+    def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
+        cliper, (scores, places) = super().predict(samples, pool), self._scores(samples)
+        terms = np.hstack([scores, gaussian_kernel(places, self.arrays["landmarks"], _GAMMA)])
+        return cliper + apply_ridge(terms, self.arrays["smooth"]).reshape(cliper.shape)
+
+    def inputs(self, samples: Samples) -> np.ndarray:
+        return samples.history[list(self.arrays["factors"])].to_numpy(np.float32)
+
+    def _scores(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+        scores = standard_scores(self.inputs(samples), self.arrays["factor_mean"], self.arrays["factor_spread"], 4)
+        return scores, scores * np.where(np.isin(self.arrays["factors"], MAIN_FACTORS), 1, _MINOR_WEIGHT)
+
+
+class BoostedHistory(SmoothHistory):
+    """Trees fit trends badly, such as decay over land in proportion to the wind, so they start from the smooth fit."""
 
     def refit(self, samples: Samples, pool: Pool) -> None:
         super().refit(samples, pool)
         misses = (samples.change - super().predict(samples, pool)).reshape(len(samples), -1)
-        seasons = samples.fixes["season"].to_numpy()
-        recency = 0.5 ** ((seasons.max() - seasons) / _WIND_HALF_LIFE_SEASONS)
-        tasks = [TreeTask(miss, recency if column % 3 == 2 else None) for column, miss in enumerate(misses.T)]
-        self.arrays["factors"] = samples.history.columns.to_numpy(str)
-        settings = self.settings
-        self.forest = Forest.fit(self.inputs(samples), tasks, settings.xgboost, settings.seed, pool, "Training XGBoost")
+        self.forest = Forest.fit(self.inputs(samples), misses, self.settings.xgboost, self.settings.seed, pool)
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
-        linear = super().predict(samples, pool)
-        return linear + self.forest.predict(self.inputs(samples), pool).reshape(linear.shape)
-
-    def inputs(self, samples: Samples) -> np.ndarray:
-        return samples.history[list(self.arrays["factors"])].to_numpy(np.float32)
+        smooth = super().predict(samples, pool)
+        return smooth + self.forest.predict(self.inputs(samples), pool).reshape(smooth.shape)
 
     def save(self, folder: Path) -> None:
         super().save(folder)

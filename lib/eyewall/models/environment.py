@@ -18,14 +18,19 @@ _FOLDS = 3
 _TENDENCY_HOURS = 12
 
 
-def with_held_out_history(samples: Samples, wanted: np.ndarray, settings: StudySettings, pool: Pool) -> Samples:
-    """Give the wanted rows history-only forecasts, from models that never trained on their storms."""
-    folds, forecast = samples.folds(_FOLDS), np.full_like(samples.change, np.nan)
+def held_out_forecasts(samples: Samples, factors: pd.DataFrame, settings: StudySettings, pool: Pool) -> np.ndarray:
+    """History-only forecasts for the fixes that have factors, from models that never trained on their storms."""
+    folds, wanted = samples.folds(_FOLDS), samples.fixes.index.isin(factors.index)
+    forecast, samples = np.full_like(samples.change, np.nan), replace(samples, as_if_live=None)
     for fold in np.unique(folds[wanted]):
         model, rows = BoostedHistory(settings), wanted & (folds == fold)
         model.refit(samples.take(folds != fold), pool)
         forecast[rows] = model.predict(samples.take(rows), pool)
-    return samples.guided(HISTORY_MODEL, forecast)
+    return forecast
+
+
+def selected_names(selection: pd.DataFrame) -> dict[str, list[str]]:
+    return {quantity: selection.loc[selection["target"] == quantity, "factor"].tolist() for quantity in QUANTITIES}
 
 
 def error_selector(
@@ -55,4 +60,5 @@ def with_environment(
             earlier = factors.reindex(index=history.rows_at(-_TENDENCY_HOURS)[rows], columns=names).to_numpy()
             now = pd.concat([now, (now - earlier).add_suffix(f" ({_TENDENCY_HOURS} h change)")], axis=1)
         environment[quantity] = now
-    return replace(samples, environment=environment)
+    live = samples.as_if_live and replace(samples.as_if_live, environment=environment)
+    return replace(samples, environment=environment, as_if_live=live)

@@ -18,7 +18,7 @@ def standard_scores(inputs: np.ndarray, mean: np.ndarray, spread: np.ndarray, li
 
 def fit_ridge(inputs: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
     """Coefficients for each column of targets, from the rows that have it. The last row is the intercept."""
-    design = np.column_stack([inputs, np.ones(len(inputs))])
+    design = np.column_stack([inputs, np.ones(len(inputs), inputs.dtype)])
     ridge = np.diag([*[penalty] * inputs.shape[1], 1e-9])
     coefficients, known, rows, gram = [], None, design, ridge
     for target in targets.T:
@@ -26,7 +26,7 @@ def fit_ridge(inputs: np.ndarray, targets: np.ndarray, penalty: float) -> np.nda
             known = ~np.isnan(target)
             rows = design[known]
             gram = rows.T @ rows + ridge
-        coefficients.append(np.linalg.solve(gram, rows.T @ target[known]))
+        coefficients.append(np.linalg.solve(gram, target[known].astype(rows.dtype) @ rows))
     return np.column_stack(coefficients)
 
 

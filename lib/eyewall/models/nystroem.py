@@ -20,8 +20,8 @@ def pick_landmarks(rows: np.ndarray, count: int, seed: int) -> np.ndarray:
     return rows[np.random.default_rng(seed).permutation(len(rows))[:count]]
 
 
-def whitening(landmark_kernel: np.ndarray) -> np.ndarray:
+def whitening(landmark_kernel: np.ndarray, cutoff: float = 1e-9) -> np.ndarray:
     """The matrix M for which k(x, landmarks) M are features whose inner products approximate the kernel."""
     energy, axes = np.linalg.eigh(landmark_kernel)
-    real = energy > 1e-9 * energy.max()
+    real = energy > cutoff * energy.max()
     return axes[:, real] / np.sqrt(energy[real])

@@ -7,30 +7,34 @@ import numpy as np
 import pandas as pd
 
 from eyewall.compute.pool import Pool
-from eyewall.factors.climatology import CLIMATOLOGY_HOURS, Climatology
+from eyewall.factors.climatology import CLIMATOLOGY_HOURS, Climatology, climatology_names, curved_track_factors
 from eyewall.factors.history import History
-from eyewall.models.samples import Samples, mean_error
+from eyewall.factors.realtime import AsIfLive
+from eyewall.factors.track import track_factors
+from eyewall.geodesy import displacement_km
+from eyewall.models.boosted import SmoothHistory
+from eyewall.models.samples import WIND, Samples, mean_error
 from eyewall.models.split import known_by
-from eyewall.models.trees import Forest, TreeTask
-from eyewall.settings.models import TreeSettings
+from eyewall.settings.run import StudySettings
 from eyewall.tables import FIX_KEY
 from eyewall.verification.cases import observed_change
 
 _CLIMATOLOGY_SAMPLES = 40
 _CLIMATOLOGY_FOLDS = 5
 _FEWEST_SEASONS = 25
-_QUICK_TREES = TreeSettings(rounds=50, depth=5, rate=0.2)
 
 
-def make_samples(history: History, track_factors: pd.DataFrame, leads: Sequence[int]) -> Samples:
+def make_samples(history: History, leads: Sequence[int]) -> Samples:
     """A sample for every fix, under the index of `history.fixes`."""
-    return Samples(history.fixes, tuple(leads), track_factors.drop(columns=FIX_KEY), observed_change(history, leads))
+    return Samples(
+        history.fixes, tuple(leads), track_factors(history).drop(columns=FIX_KEY), observed_change(history, leads)
+    )
 
 
 def at_leads(samples: Samples, history: History, leads: Sequence[int], moment: np.datetime64) -> Samples:
     """The same fixes with the outcomes at other leads, as far as they were known at a moment."""
     change = observed_change(history, leads)[samples.fixes.index]
-    return known_by(replace(samples, leads=tuple(leads), change=change), moment)
+    return known_by(replace(samples, leads=tuple(leads), change=change, as_if_live=None), moment)
 
 
 def add_climatology(samples: Samples, climatology: Climatology, learned: pd.DataFrame | None = None) -> Samples:
@@ -38,7 +42,8 @@ def add_climatology(samples: Samples, climatology: Climatology, learned: pd.Data
     factors = climatology.factors(samples.fixes)
     if learned is not None:
         factors.loc[learned.index] = learned
-    return replace(samples, history=samples.history.join(factors))
+    factors = samples.history.join(factors)
+    return replace(samples, history=factors.join(curved_track_factors(samples.fixes, factors)))
 
 
 def learn_climatology(
@@ -56,8 +61,8 @@ def learn_climatology(
     return Climatology.fit(known.fixes, known.change, min_samples), pd.concat(parts)
 
 
-def first_wind_season(training: Samples, validation: Samples, seed: int, pool: Pool) -> int:
-    """The season from which winds are worth learning, by the validation error of a quick model near 24 h.
+def first_wind_season(training: Samples, validation: Samples, settings: StudySettings, pool: Pool) -> int:
+    """The season from which winds are worth learning, by the validation error of the smooth model near 24 and 72 h.
 
     Early winds can be biased: CMA's run too high before about 1971.
     """
@@ -65,14 +70,36 @@ def first_wind_season(training: Samples, validation: Samples, seed: int, pool: P
     starts = range(season.min(), max(season.max() - _FEWEST_SEASONS, season.min()) + 1, 11)
     if len(starts) == 1:
         return starts[0]
-    lead = np.abs(np.array(training.leads) - 24).argmin()
-    tasks = [TreeTask(np.where(season >= start, training.change[:, lead, 2], np.nan)) for start in starts]
-    forest = Forest.fit(training.history.to_numpy(), tasks, _QUICK_TREES, seed, pool)
-    misses = forest.predict(validation.history.to_numpy(), pool) - validation.change[:, lead, 2:]
-    return starts[np.nan_to_num(mean_error(misses[:, :, None])).argmin()]
+    leads = np.unique(np.abs(np.subtract.outer([24, 72], training.leads)).argmin(axis=1))
+    training, validation = (
+        replace(
+            part,
+            leads=tuple(np.take(part.leads, leads)),
+            change=part.change[:, leads] * [np.nan, np.nan, 1],
+            as_if_live=None,
+        )
+        for part in (training, validation)
+    )
+    return starts[np.argmin(pool.map(_wind_error, (training, validation, settings), starts))]
+
+
+def _wind_error(shared: tuple[Samples, Samples, StudySettings], start: int) -> float:
+    training, validation, settings = shared
+    model, pool = SmoothHistory(settings), Pool(1)
+    model.refit(training.take(training.fixes["season"].to_numpy() >= start), pool)
+    return float(np.nansum(mean_error((model.predict(validation, pool) - validation.change)[:, :, WIND])))
 
 
 def without_winds_before(samples: Samples, season: int) -> Samples:
-    change = samples.change.copy()
-    change[samples.fixes["season"].to_numpy() < season, :, 2] = np.nan
-    return replace(samples, change=change)
+    return samples.withholding((samples.fixes["season"].to_numpy() < season)[:, None, None] & [False, False, True])
+
+
+def with_live_twin(samples: Samples, history: History, seed: int) -> Samples:
+    """Attach the same fixes as they might have looked live. Their outcomes count from where the analysis put them."""
+    live, rows = AsIfLive(history, seed), samples.fixes.index
+    east, north = displacement_km(history.now.lat, history.now.lon, live.now.lat, live.now.lon)
+    error = np.column_stack([east, north * history.poleward, live.now.wind - history.now.wind])[rows, None]
+    factors = track_factors(live).drop(columns=FIX_KEY).loc[rows].join(samples.history[climatology_names()])
+    factors = factors.join(curved_track_factors(live.fixes.loc[rows], factors))
+    twin = Samples(live.fixes.loc[rows], samples.leads, factors, samples.change - error, real_time=True)
+    return replace(samples, as_if_live=twin)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from eyewall.geodesy import displace
+from eyewall.geodesy import displace, wrap_longitude
 
 # A change is (km east, km poleward, m/s). Selection and tuning treat the two quantities apart.
 TRACK, WIND = slice(0, 2), slice(2, 3)
@@ -23,6 +23,8 @@ class Samples:
     change: np.ndarray  # observed; NaN where unknown or withheld
     environment: dict[str, pd.DataFrame] = field(default_factory=dict)  # the selected factors, per quantity
     guidance: dict[str, np.ndarray] = field(default_factory=dict)  # from models that never trained on these storms
+    real_time: bool = False  # the fixes are real-time analyses, or made to look like them
+    as_if_live: "Samples | None" = None  # the same rows with the errors of real-time analyses
 
     def __len__(self) -> int:
         return len(self.fixes)
@@ -36,7 +38,13 @@ class Samples:
             change=self.change[rows],
             environment={quantity: factors.iloc[rows] for quantity, factors in self.environment.items()},
             guidance={model: change[rows] for model, change in self.guidance.items()},
+            as_if_live=self.as_if_live and self.as_if_live.take(rows),
         )
+
+    def withholding(self, outcomes: np.ndarray) -> Self:
+        """Without the outcomes where this mask, which broadcasts to `change`, is true."""
+        live = self.as_if_live and self.as_if_live.withholding(outcomes)
+        return replace(self, change=np.where(outcomes, np.nan, self.change), as_if_live=live)
 
     def guided(self, model: str, change: np.ndarray) -> Self:
         return replace(self, guidance=self.guidance | {model: change})
@@ -52,14 +60,17 @@ class Samples:
         seasons = self.fixes["season"]
         return pd.factorize(seasons if seasons.nunique() >= 2 * count else self.fixes["storm_id"], sort=True)[0] % count
 
-    def forecast_table(self, model: str, change: np.ndarray) -> pd.DataFrame:
-        """The rows of `forecasts.parquet` for a forecast change."""
+    def forecast_table(self, model: str, change: np.ndarray, more: dict[str, np.ndarray] | None = None) -> pd.DataFrame:
+        """The rows of `forecasts.parquet` for a forecast change, with more columns given as fixes by leads."""
         start = self.fixes.iloc[np.repeat(np.arange(len(self)), len(self.leads))].reset_index(drop=True)
         east, north, wind = (change * self.mirror).reshape(-1, 3).T
         lat, lon = displace(start["lat"].to_numpy(), start["lon"].to_numpy(), east, north)
         table = start[["storm_id", "time"]].assign(lead=np.tile(self.leads, len(self)), lat=lat, lon=lon)
         table["wind"] = np.maximum(start["wind"] + wind, 0)
         table.insert(0, "model", model)
+        # Rounding, to a metre or so, hides the last bits, which depend on what other rows were forecast alongside.
+        table = table.round({"lat": 5, "wind": 4}).assign(lon=wrap_longitude(lon.round(5)))
+        table = table.assign(**{name: values.ravel().round(4) for name, values in (more or {}).items()})
         return table.dropna(subset=["lat", "wind"], how="all")
 
 

@@ -1,6 +1,6 @@
 """Training, validation and test seasons, kept apart in time as well as by storm."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -69,4 +69,4 @@ def known_by(samples: Samples, moment: np.datetime64) -> Samples:
     """Without the fixes after a moment, and without the outcomes that were not yet known then."""
     samples = samples.take(samples.fixes["time"].to_numpy() <= moment)
     valid = samples.fixes["time"].to_numpy()[:, None] + np.array(samples.leads, "timedelta64[h]")
-    return replace(samples, change=np.where((valid > moment)[:, :, None], np.nan, samples.change))
+    return samples.withholding((valid > moment)[:, :, None])

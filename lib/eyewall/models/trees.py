@@ -1,6 +1,5 @@
-"""Gradient-boosted trees, one booster per column of a target, trained side by side."""
+"""Gradient-boosted trees, one booster per column of the targets, trained side by side."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,42 +10,27 @@ import xgboost
 from eyewall.compute.pool import Pool
 from eyewall.settings.models import TreeSettings
 
-_BINS = 64
-
-
-@dataclass(frozen=True)
-class TreeTask:
-    """One target to learn, NaN in the rows that should not teach it."""
-
-    target: np.ndarray
-    weight: np.ndarray | None = None
+_BINS = 32
+_Training = tuple[np.ndarray, np.ndarray, TreeSettings, int]
 
 
 @dataclass(frozen=True)
 class Forest:
-    """Boosters in XGBoost's own binary format, each predicting in its target's unit."""
+    """Boosters in XGBoost's own binary format."""
 
     models: list[bytes]
 
     @classmethod
-    def fit(
-        cls,
-        inputs: np.ndarray,
-        tasks: Sequence[TreeTask],
-        settings: TreeSettings,
-        seed: int,
-        pool: Pool,
-        label: str = "",
-    ) -> Self:
-        return cls(pool.map(_train, (inputs.astype(np.float32), tasks, settings, seed), range(len(tasks)), label))
-
-    def booster(self, index: int) -> xgboost.Booster:
-        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.models[index]))
+    def fit(cls, inputs: np.ndarray, targets: np.ndarray, settings: TreeSettings, seed: int, pool: Pool) -> Self:
+        """A row whose target is NaN does not teach that booster."""
+        columns = [[*range(targets.shape[1])[at : at + 3]] for at in range(0, targets.shape[1], 3)]
+        trained = pool.map(_train, (inputs, targets, settings, seed), columns, "Training XGBoost")
+        return cls([model for models in trained for model in models])
 
     def predict(self, inputs: np.ndarray, pool: Pool) -> np.ndarray:
         """Rows by targets."""
-        nearby = pool.for_work(len(inputs) * len(self.models) * 2e-6)
-        return np.column_stack(nearby.map(_predict, (self, inputs.astype(np.float32)), range(len(self.models))))
+        nearby = pool.for_work(len(inputs) * len(self.models) * 1e-6)
+        return np.column_stack(nearby.map(_predict, (self.models, inputs), range(len(self.models))))
 
     def save(self, folder: Path) -> None:
         for index, model in enumerate(self.models):
@@ -57,33 +41,37 @@ class Forest:
         return cls([path.read_bytes() for path in sorted(folder.glob("booster-*.ubj"))])
 
 
-def _train(shared: tuple[np.ndarray, Sequence[TreeTask], TreeSettings, int], index: int) -> bytes:
-    inputs, tasks, settings, seed = shared
-    task = tasks[index]
-    rows = ~np.isnan(task.target)
-    rounds = settings.rounds if rows.sum() > 1 else 0
-    if not rounds:
-        rows = np.arange(len(rows)) == 0
-    target = np.nan_to_num(task.target[rows])
-    weight = None if task.weight is None else task.weight[rows] / task.weight[rows].mean()
-    parameters = {
-        # Scores are mean distances, so past one standard deviation a miss counts by its size, not its square.
-        "objective": "reg:pseudohubererror",
-        "huber_slope": float(target.std()) or 1,
-        "base_score": 0,
-        "eta": settings.rate,
-        "max_depth": settings.depth,
-        "min_child_weight": settings.leaf_rows,
-        "subsample": 0.7,
-        "colsample_bytree": 0.5,
-        "max_bin": _BINS,
-        "seed": seed + index,
-        "nthread": 1,
-    }
-    matrix = xgboost.QuantileDMatrix(inputs[rows], target, weight=weight, max_bin=_BINS, nthread=1)
-    return bytes(xgboost.train(parameters, matrix, rounds).save_raw())
+def _train(shared: _Training, columns: list[int]) -> list[bytes]:
+    """Neighbouring targets are known in nearly the same rows, so they share one quantised matrix."""
+    inputs, targets, settings, seed = shared
+    rows = np.count_nonzero(~np.isnan(targets[:, columns]), axis=1) > 0
+    rows[0] = True  # XGBoost needs a row, even for a lead that no storm lived to see
+    matrix = xgboost.QuantileDMatrix(inputs[rows], max_bin=_BINS, nthread=1)
+    models = []
+    for column in columns:
+        known = ~np.isnan(targets[rows, column])
+        target = np.nan_to_num(targets[rows, column])
+        matrix.set_info(label=target, weight=known)
+        parameters = {
+            # Scores are mean distances, so a large miss counts by its size, not its square.
+            "objective": "reg:pseudohubererror",
+            "huber_slope": float(target.std()) / 2 or 1,
+            "base_score": 0,
+            "eta": settings.rate,
+            "max_depth": settings.depth,
+            "min_child_weight": settings.leaf_rows,
+            "lambda": settings.l2,
+            "subsample": 0.7,
+            "colsample_bytree": 0.5,
+            "max_bin": _BINS,
+            "seed": seed + column,
+            "nthread": 1,
+        }
+        models.append(bytes(xgboost.train(parameters, matrix, settings.rounds).save_raw()))
+    return models
 
 
-def _predict(shared: tuple[Forest, np.ndarray], index: int) -> np.ndarray:
-    forest, inputs = shared
-    return forest.booster(index).inplace_predict(inputs).astype(float) if len(inputs) else np.zeros(0)
+def _predict(shared: tuple[list[bytes], np.ndarray], index: int) -> np.ndarray:
+    models, inputs = shared
+    booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(models[index]))
+    return booster.inplace_predict(inputs).astype(float) if len(inputs) else np.zeros(0)

@@ -40,8 +40,12 @@ class Map:
 
     def _draw_land(self, west: float, east: float, south: float, north: float) -> None:
         mask, step = land_mask(), max(int((east - west) / 45), 1)
-        rows = np.arange(int((south + 90) * CELLS_PER_DEGREE) - step, int((north + 90) * CELLS_PER_DEGREE) + 2 * step, step)
-        columns = np.arange(int((west + 180) * CELLS_PER_DEGREE) - 2 * step, int((east + 180) * CELLS_PER_DEGREE) + 2 * step, step)
+        rows = np.arange(
+            int((south + 90) * CELLS_PER_DEGREE) - step, int((north + 90) * CELLS_PER_DEGREE) + 2 * step, step
+        )
+        columns = np.arange(
+            int((west + 180) * CELLS_PER_DEGREE) - 2 * step, int((east + 180) * CELLS_PER_DEGREE) + 2 * step, step
+        )
         land = mask[np.ix_(rows.clip(0, len(mask) - 1), columns % mask.shape[1])]
         if land.any():
             x, y = (columns + 0.5) / CELLS_PER_DEGREE - 180, (rows + 0.5) / CELLS_PER_DEGREE - 90

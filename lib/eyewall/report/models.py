@@ -44,7 +44,7 @@ def _add_attention(page: Page, tables: Tables) -> None:
     section = page.section(
         "Attention",
         "Mean weights over the test forecasts; the Parquet tables have them for each forecast. They show where the"
-        " encoder and decoder looked. Factors also reach the forecast directly, so a low weight does not mean no effect.",
+        " encoder and decoder looked. Factors also reach the forecast directly, so a low weight may still matter.",
     )
     views = {
         "feature_attention": ("series", "Weight of each series, %", "Each step's weights sum to 100."),
@@ -88,7 +88,9 @@ def _add_svr_study(page: Page, tables: Tables) -> None:
 
 
 def _add_attention_study(page: Page, tables: Tables) -> None:
-    section = page.section("The attention paper's study", "The paper's errors are 172, 245 and 404 km at 24, 48 and 72 h.")
+    section = page.section(
+        "The attention paper's study", "The paper's errors are 172, 245 and 404 km at 24, 48 and 72 h."
+    )
     study = tables["attention_study"]
     study = study.assign(model=study["model"].where(~study["curvature"], study["model"] + ", with curvature"))
     section.table("Track error, km", by_lead(study, "track_km"))

@@ -51,7 +51,9 @@ class Section:
         paths = [self.folder.path(f"plots/{name}.{suffix}") for suffix in self.formats]
         with drawing(paths, height) as axes:
             yield axes
-        self.plots.append(_Plot("data:image/svg+xml;base64," + base64.b64encode(paths[0].read_bytes()).decode(), caption))
+        self.plots.append(
+            _Plot("data:image/svg+xml;base64," + base64.b64encode(paths[0].read_bytes()).decode(), caption)
+        )
 
     def table(self, caption: str, table: pd.DataFrame, shown: bool = True) -> None:
         """Round the numbers first. A table that is not `shown` opens on a click."""

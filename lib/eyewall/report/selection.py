@@ -33,15 +33,19 @@ def add_run_selection(page: Page, ranking: pd.DataFrame, dropped: pd.DataFrame, 
     add_dropped(section, dropped)
 
 
-def add_stability(page: Page, stability: pd.DataFrame, resamples: int) -> None:
+def add_stability(page: Page, stability: pd.DataFrame, resamples: int, suffix: str = "") -> None:
     section = page.section(
-        "Stability",
+        "Stability" + suffix,
         f"The selection was repeated on {resamples} random halves of the data. A stand-in is a near-duplicate that was"
         " picked in a factor's place: together they say how sure it is that the information matters.",
     )
     shown = stability[stability["selected"]].head(_MOST_BARS)
-    with section.plot("stability", "Dark: the factor itself. Light: a stand-in.", bar_height(len(shown))) as axes:
+    with section.plot(
+        "stability" + suffix.replace(" ", "-"), "Dark: the factor itself. Light: a stand-in.", bar_height(len(shown))
+    ) as axes:
         bars(axes, shown["factor"], 100 * shown["with_stand_ins"], color=BLUE, alpha=0.3)
         bars(axes, shown["factor"], 100 * shown["frequency"], color=BLUE)
         axes.set(title="Resamples in which it is picked, %", xlim=(0, 100))
-    section.table("Every factor that was ever picked", stability.assign(stand_ins=stability["stand_ins"].map(", ".join)).round(2))
+    section.table(
+        "Every factor that was ever picked", stability.assign(stand_ins=stability["stand_ins"].map(", ".join)).round(2)
+    )

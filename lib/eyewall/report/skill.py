@@ -9,7 +9,7 @@ from eyewall.report.style import GREY, INK, colours, shorten
 from eyewall.verification.wording import MEASURES, Measure, by_lead, headline_lead, score_tables
 
 _INPUTS = {
-    "best track": "These forecasts start from best tracks, which are smoothed with hindsight, so live ones will be worse.",
+    "best track": "These forecasts start from best tracks, smoothed with hindsight, so live ones will be worse.",
     "real time": "These forecasts start from real-time analyses.",
 }
 _CUTS = {"strength": "strength at issue", "surface": "surface when valid", "season": "season", "factors": "factors"}
@@ -46,14 +46,18 @@ def add_skill(page: Page, scores: pd.DataFrame, units: str) -> None:
         "wind_bias": ("Wind bias (positive is too strong)", wind),
     }
     for column, (title, measure) in details.items():
-        section.table(f"{title}, {measure.unit}", by_lead(scores, column, measure.per_stored_unit, measure.digits), False)
+        section.table(
+            f"{title}, {measure.unit}", by_lead(scores, column, measure.per_stored_unit, measure.digits), False
+        )
     for quantity in ("track", "wind"):
         if scores[f"{quantity}_lost"].any():
             caption = f"{quantity.capitalize()} cases that each model lost because another lacked them"
             section.table(caption, by_lead(scores, f"{quantity}_lost"), False)
 
 
-def plot_gain(section: Section, name: str, scores: pd.DataFrame, quantity: str, rival: str, shades: dict[str, str]) -> None:
+def plot_gain(
+    section: Section, name: str, scores: pd.DataFrame, quantity: str, rival: str, shades: dict[str, str]
+) -> None:
     caption = f"How much lower the {quantity} error is than that of {rival}, with its interval. Higher is better."
     with section.plot(name, caption) as axes:
         for model, own in scores.groupby("model", sort=False):
@@ -61,7 +65,11 @@ def plot_gain(section: Section, name: str, scores: pd.DataFrame, quantity: str, 
             axes.plot(own["lead"], skill, "o-", color=shades[model], label=" " + shorten(model))
             axes.fill_between(own["lead"], low, high, color=shades[model], alpha=0.1, linewidth=0)
         axes.axhline(0, color=INK, linewidth=0.8)
-        axes.set(title=f"{quantity.capitalize()} gain over {shorten(rival)}, %", xlabel="lead, h", xticks=scores["lead"].unique())
+        axes.set(
+            title=f"{quantity.capitalize()} gain over {shorten(rival)}, %",
+            xlabel="lead, h",
+            xticks=scores["lead"].unique(),
+        )
         axes.legend()
 
 
@@ -103,12 +111,16 @@ def add_cases(page: Page, errors: pd.DataFrame, forecasts: pd.DataFrame, fixes: 
             miss = f"{case.track_km * measure.per_stored_unit:.0f} {measure.unit}"
             caption = f"{storm_label(track)}, from {case.time:%Y-%m-%d %H} UTC: {miss} off at {lead} h."
             with section.plot(f"{kind.lower()}-case-{number}", caption, 3.9) as axes:
-                shown = track[track["time"].between(case.time - pd.Timedelta(hours=36), case.time + pd.Timedelta(hours=lead))]
+                shown = track[
+                    track["time"].between(case.time - pd.Timedelta(hours=36), case.time + pd.Timedelta(hours=lead))
+                ]
                 start, past = shown[shown["time"] == case.time], shown[shown["time"] <= case.time]
                 chart = Map(axes, [*shown["lat"], *issued["lat"]], [*shown["lon"], *issued["lon"]])
                 chart.line(past["lat"], past["lon"], color=GREY, linestyle=":")
                 for model, shade in colours(means.index[:6]).items():
-                    path = pd.concat([start, issued[(issued["model"] == model) & (issued["lead"] > 0)].sort_values("lead")])
+                    path = pd.concat(
+                        [start, issued[(issued["model"] == model) & (issued["lead"] > 0)].sort_values("lead")]
+                    )
                     chart.line(path["lat"], path["lon"], "o-", color=shade, label=" " + shorten(model), linewidth=1.3)
                 after = shown[shown["time"] >= case.time]
                 chart.line(after["lat"], after["lon"], color=INK, linewidth=2.2, label="observed")
@@ -124,15 +136,21 @@ def storm_label(track: pd.DataFrame) -> str:
 
 def add_calibration(page: Page, calibration: pd.DataFrame, reliability: pd.DataFrame) -> None:
     section = page.section(
-        "Cones, intervals and probabilities", "A cone should hold 67% of the positions, and a wind interval 80% of the winds."
+        "Cones, intervals and probabilities",
+        "A cone should hold 67% of the positions, and a wind interval 80% of the winds.",
     )
-    for column, title in {"cone_coverage": "Positions inside the cone, %", "wind_coverage": "Winds inside the interval, %"}.items():
+    for column, title in {
+        "cone_coverage": "Positions inside the cone, %",
+        "wind_coverage": "Winds inside the interval, %",
+    }.items():
         section.table(title, by_lead(calibration, column, 100))
     rapid = calibration.dropna(subset="ri_brier")[["model", "ri_cases", "ri_events", "ri_brier", "ri_brier_skill"]]
     names = ["model", "cases", "events", "Brier score", "skill over climatology"]
     section.table("Rapid intensification (30 kt in 24 h)", rapid.round(3).set_axis(names, axis=1))
     if len(reliability):
-        with section.plot("reliability", "Reliable probabilities lie on the diagonal. Bins hold 10 cases or more.") as axes:
+        with section.plot(
+            "reliability", "Reliable probabilities lie on the diagonal. Bins hold 10 cases or more."
+        ) as axes:
             axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
             for model, shade in colours(reliability["model"].unique()).items():
                 own = reliability[(reliability["model"] == model) & (reliability["n"] >= 10)]

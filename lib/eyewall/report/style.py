@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, which readers with a colour-vision deficiency can tell apart.
 BLUE, RED, GREEN, AMBER, PINK, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
@@ -26,7 +27,7 @@ _STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.titlesize": 10.5,
     "axes.titleweight": "bold",
-    "axes.prop_cycle": matplotlib.cycler(color=[BLUE, RED, GREEN, AMBER, PINK, SKY, INK]),
+    "axes.prop_cycle": cycler(color=[BLUE, RED, GREEN, AMBER, PINK, SKY, INK]),
     "grid.color": "#e6eaee",
     "legend.frameon": False,
     "legend.fontsize": 8.5,

@@ -131,7 +131,7 @@ def _score_tiles(
 
 @kernel
 def _weigh(weights: np.ndarray, target_exponents: np.ndarray, offset: np.ndarray, margins: np.ndarray) -> float:
-    """Turn a tile of the set's exponents into W, add its row and column sums to `margins`, and return its share of |W|^2.
+    """Turn a tile of the set's exponents into W, add its row and column sums to `margins`, and return its |W|^2.
 
     The caller doubles the tile to stand for its mirror image, so the part on the diagonal, which has none, is halved.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from eyewall.errors import InputError
 
 _SKETCH_SIZE = 8
+_MOST_LABELS = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,24 @@ def as_numbers(column: pd.Series) -> np.ndarray | None:
         column = numbers
     values = column.to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def as_targets(table: pd.DataFrame, path: Path | None = None) -> np.ndarray:
+    """Rows by targets. A column of a few labels becomes one target per label."""
+    columns = []
+    for name, column in table.items():
+        values, kinds = as_numbers(column), column.nunique()
+        if kinds < 2:
+            raise InputError(f"the target {name!r} is {'constant' if kinds else 'empty'}", path)
+        if values is None:
+            numeric = pd.to_numeric(column.astype(str), errors="coerce").notna()
+            if kinds > _MOST_LABELS or numeric.mean() > 0.5:
+                raise InputError(
+                    f"the target {name!r} holds {str(column[~numeric].dropna().iloc[0])!r}, not a number", path
+                )
+            values = np.where(column.notna().to_numpy()[:, None], pd.get_dummies(column), np.nan)
+        columns.append(values)
+    return np.column_stack(columns)
 
 
 def standardise(values: np.ndarray) -> np.ndarray:
@@ -68,7 +88,7 @@ def unusable(names: Sequence[str], found: Sequence[Screened]) -> dict[str, str]:
     sketches = np.array([screened.sketch for screened in found])
     for index, name in enumerate(names):
         if name not in reasons:
-            twins = np.flatnonzero(np.abs(sketches[:index] - sketches[index]).max(axis=1) < 1e-5)
+            twins = np.flatnonzero(np.abs(sketches[:index] - sketches[index]).max(axis=1) < 1e-5).tolist()
             if originals := [names[twin] for twin in twins if names[twin] not in reasons]:
                 reasons[name] = f"repeats {originals[0]}"
     return reasons

@@ -1,26 +1,32 @@
 """Settings of `eyewall run`."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from eyewall.settings.base import Names, Paths, split_commas, unknown
 from eyewall.settings.factors import GridInput
-from eyewall.settings.models import TreeSettings
-from eyewall.settings.selection import DEFAULT_METHOD, Method, SelectionSettings
+from eyewall.settings.models import AttentionSettings, SvrSettings, TreeSettings
+from eyewall.settings.selection import DEFAULT_METHOD, METHOD_HELP, Method, SelectionSettings
 
 MODELS = {  # each one's class under eyewall.models, after those that it builds on
     "persistence": "baselines:Persistence",
     "cliper": "baselines:Cliper",
     "xgboost-history": "boosted:BoostedHistory",
     "xgboost": "correction:Corrected",
+    "ga-svr": "svr.model:GaSvr",
+    "attention": "attention.model:Attention",
+    "consensus": "consensus:Consensus",
 }
 Leads = Annotated[
     list[Annotated[int, Field(gt=0, le=240, multiple_of=6)]],
     Field(min_length=1),
     BeforeValidator(split_commas),
     AfterValidator(lambda leads: sorted(set(leads))),
+]
+Units = Annotated[
+    Literal["metric", "nautical"], Field(description="metric (km, m/s) or nautical (n mi, kt) in what is shown")
 ]
 
 
@@ -43,6 +49,8 @@ class StudySettings(FactorInput):
     allow: Names = Field([], description="factors to keep although they seem to give the outcome away")
     selection: SelectionSettings = SelectionSettings()
     xgboost: TreeSettings = TreeSettings()
+    ga_svr: SvrSettings = SvrSettings()
+    attention: AttentionSettings = AttentionSettings()
 
     @model_validator(mode="after")
     def _training_comes_first(self) -> Self:
@@ -56,8 +64,10 @@ class RunSettings(StudySettings):
 
     out: Path = Field(Path("out/run"), description="folder for the results")
     models: Names = Field([], description=f"any of {', '.join(MODELS)}; by default all")
-    method: Method = Field(DEFAULT_METHOD, description="how to select factors")
+    method: Method = Field(DEFAULT_METHOD, description=METHOD_HELP)
     leads: Leads = Field([12, 24, 36, 48, 72, 96, 120], description="hours ahead")
+    refit: bool = Field(False, description="after the test, train the saved models through the last season")
+    units: Units = "metric"
 
     @field_validator("models")
     @classmethod

@@ -20,7 +20,9 @@ def known_method(name: str) -> str:
 
 Method = Annotated[str, AfterValidator(known_method)]
 METHOD_HELP = f"{', '.join(RANKERS)}; with nx- in front, after the NMI and XGBoost reductions"
-Resamples = Annotated[int, Field(ge=0, le=1000, description="repeat on this many random halves, to show how stable it is")]
+Resamples = Annotated[
+    int, Field(ge=0, le=1000, description="repeat on this many random halves, to show how stable it is")
+]
 
 
 class EliminationSettings(Section):

@@ -6,6 +6,7 @@ import numpy as np
 
 RESAMPLES = 2000
 _FEWEST_STORMS = 5
+_UNBOUNDED = 1e6  # the pivot of a resample that holds one storm only
 _DRAWS_AT_ONCE = 1_000_000
 
 
@@ -35,9 +36,11 @@ def ratio_of_sums(top: np.ndarray, bottom: np.ndarray, seed: int = 0) -> Ratio:
         sums = [_resample(storms, min(step, RESAMPLES - at), rng) @ moments for at in range(0, RESAMPLES, step)]
         e, b, ee, eb, bb = np.split(np.vstack(sums).astype(float), 5, axis=1)
         shift = e / b
-        pivots = np.nan_to_num(e / np.sqrt(np.maximum(ee - 2 * shift * eb + shift**2 * bb, 0)))
+        pivots = np.nan_to_num(
+            e / np.sqrt(np.maximum(ee - 2 * shift * eb + shift**2 * bb, 0)), posinf=_UNBOUNDED, neginf=-_UNBOUNDED
+        )
         upper, lower = np.quantile(pivots, [0.025, 0.975], axis=0, method="nearest")
-        observed = np.nan_to_num((value - 1) / spread)
+        observed = np.nan_to_num((value - 1) / spread, posinf=_UNBOUNDED, neginf=-_UNBOUNDED)
     tail = np.minimum((pivots >= observed).sum(axis=0), (pivots <= observed).sum(axis=0))
     enough = np.where(np.count_nonzero(bottom, axis=0) >= _FEWEST_STORMS, 1, np.nan)
     low, high = np.maximum(value - lower * spread, 0), value - upper * spread

@@ -1,7 +1,6 @@
 """`eyewall factors`: the factors of every fix, from its track and from gridded analyses."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from eyewall.factors.reanalysis.extract import Extraction
 
 PARTS_FROM_CELLS = 2_000_000  # a larger table is written by the tasks, as a folder of parts
-_HASHED_BYTES = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -75,17 +73,8 @@ def _plan(history: History, settings: GridInput, pool: Pool, folder: ResultFolde
     from eyewall.factors.reanalysis.extract import Extraction
 
     extraction = Extraction(history, settings, pool)
-    _record(sorted({field.path for field in extraction.archive.fields}), folder)
+    folder.record_inputs(sorted({field.path for field in extraction.archive.fields}))
     return extraction
-
-
-def _record(files: list[Path], folder: ResultFolder) -> None:
-    """Hashing a whole archive on the driver would take longer than the extraction."""
-    statuses = {file: file.stat() for file in files}
-    if sum(status.st_size for status in statuses.values()) <= _HASHED_BYTES:
-        folder.record_inputs(files)
-    else:
-        folder.inputs |= {str(file): f"size:{s.st_size},modified_ns:{s.st_mtime_ns}" for file, s in statuses.items()}
 
 
 def _units(catalogue: pd.DataFrame) -> dict[str, dict[str, str]]:

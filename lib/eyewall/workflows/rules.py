@@ -1,8 +1,5 @@
 """`eyewall rules`: mine rules for intensity change and score them; and applying them to new records."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -16,6 +13,8 @@ from eyewall.models.rules.candidates import Candidates, Minimums
 from eyewall.models.rules.saved import FILE, IntensityRules
 from eyewall.models.rules.tables import confusion_table, item_table, rule_table, score_row
 from eyewall.progress import Progress
+from eyewall.report.rules import rules_page
+from eyewall.settings.forecast import ForecastSettings
 from eyewall.settings.rules import RulesSettings
 from eyewall.summary import Summary
 from eyewall.tables import write_parquet
@@ -35,7 +34,7 @@ def rules(settings: RulesSettings, progress: Progress | None = None) -> Summary:
         with folder.stage("mining"):
             candidates = study.candidates(settings)
         with open_pool(settings.master, progress) as pool, folder.stage("search"):
-            minimums, history = _search(candidates, settings, pool)
+            minimums, history = _search(candidates, settings, pool, folder)
         with folder.stage("scoring"):
             model = IntensityRules(study.outcome, candidates.book(minimums))
             items = item_table(model.book, study.outcome, candidates.training, minimums.supports)
@@ -61,17 +60,20 @@ def rules(settings: RulesSettings, progress: Progress | None = None) -> Summary:
             "wind_averaging_minutes": records.minutes,
             "notes": [*study.notes, note],
         }
-    return Summary(settings.out, [*records.notes, *study.notes, note], _shown(tables))
+        notes, page = [*records.notes, *study.notes, note], rules_page(tables, folder)
+        page.write(settings, notes)
+    return Summary(settings.out, notes, _shown(tables), page.answer)
 
 
-def apply_rules(
-    run_dir: Path, paths: Sequence[Path], encoding: str, folder: ResultFolder, out: Path, wind_unit: str | None = None
-) -> Summary:
+def apply_rules(settings: ForecastSettings, folder: ResultFolder, progress: Progress | None = None) -> Summary:
     """Write predictions.parquet. A wind named as in training has that unit, unless another is stated."""
+    run_dir = settings.run_dir
     model, manifest = IntensityRules.load(run_dir), read_manifest(run_dir)
     outcome, minutes = model.outcome, manifest.get("wind_averaging_minutes")
-    reading = Reading(encoding, manifest["settings"]["wind"], wind_unit, model.columns, {outcome.wind: outcome.unit})
-    records = read_records(paths, reading)
+    reading = Reading(
+        settings.encoding, manifest["settings"]["wind"], settings.wind_unit, model.columns, {outcome.wind: outcome.unit}
+    )
+    records = read_records(settings.tracks, reading)
     folder.record_inputs([run_dir / FILE, *records.files])
     factor = averaging_factor(records.minutes, minutes) if records.minutes and minutes else 1
     predictions = model.predict(records.with_wind_as(outcome.wind, outcome.unit, factor))
@@ -84,15 +86,20 @@ def apply_rules(
     )
     latest = predictions.drop_duplicates("storm_id", keep="last").nlargest(_SHOWN_ROWS, "time")
     shown = latest.drop(columns="observed").astype({"rule": float}).round({"confidence": 3})
-    return Summary(out, [*records.notes, note], {"The latest storms' last predictions": shown})
+    return Summary(settings.out, [*records.notes, note], {"The latest storms' last predictions": shown})
 
 
-def _search(candidates: Candidates, settings: RulesSettings, pool: Pool) -> tuple[Minimums, pd.DataFrame]:
+def _search(
+    candidates: Candidates, settings: RulesSettings, pool: Pool, folder: ResultFolder
+) -> tuple[Minimums, pd.DataFrame]:
     """Search at both kinds of rates, to compare them. `evolution.adaptive` says whose result is used."""
     searches = {}
+    checkpoints = folder.stages.checkpoints("rules", settings.model_dump(mode="json", exclude={"out", "master"}))
     for rates in ("adaptive", "fixed"):
         evolution = settings.evolution.model_copy(update={"adaptive": rates == "adaptive"})
-        searches[rates] = candidates.search(evolution, settings.seed, pool, f"Searching at {rates} rates")
+        searches[rates] = candidates.search(
+            evolution, settings.seed, pool, f"Searching at {rates} rates", checkpoints / f"{rates}.npz"
+        )
     history = pd.concat([search.history().assign(rates=rates) for rates, search in searches.items()])
     return candidates.minimums(searches["adaptive" if settings.evolution.adaptive else "fixed"].best), history
 

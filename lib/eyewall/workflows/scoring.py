@@ -1,44 +1,61 @@
-"""Scoring forecasts into a result folder: the one path for `run` and `verify`."""
+"""Scoring forecasts into a result folder and onto a page: the one path for `run` and `verify`."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
+from eyewall.errors import InputError
 from eyewall.folder import ResultFolder
+from eyewall.report import skill
+from eyewall.report.page import Page
 from eyewall.tables import write_parquet
+from eyewall.verification.calibration import UNCERTAINTY_COLUMNS, calibrate
 from eyewall.verification.scores import CUTS, break_down, mark_shared, score
-
-_SHOWN = {
-    "metric": {"track_km": ("Track error, km", 1), "wind_mae": ("Wind error, m/s", 2)},
-    "nautical": {"track_nmi": ("Track error, n mi", 1), "wind_mae_kt": ("Wind error, kt", 2)},
-}
 
 
 @dataclass(frozen=True)
 class Scored:
+    forecasts: pd.DataFrame
     errors: pd.DataFrame
     scores: pd.DataFrame
     breakdowns: pd.DataFrame
+    reliability: pd.DataFrame | None
+
+    def show(self, page: Page, fixes: pd.DataFrame, units: str) -> None:
+        skill.add_skill(page, self.scores, units)
+        skill.add_cases(page, self.errors, self.forecasts, fixes, units)
+        skill.add_breakdowns(page, self.breakdowns, units)
+        if self.reliability is not None:
+            skill.add_calibration(page, self.scores, self.reliability)
 
 
-def store_scores(errors: pd.DataFrame, baseline: str, source: str, seed: int, folder: ResultFolder) -> Scored:
-    """`source` says what the forecasts started from: best tracks flatter them."""
+def store_scores(
+    forecasts: pd.DataFrame,
+    errors: pd.DataFrame,
+    baseline: str,
+    sources: dict[str, str],
+    seed: int,
+    folder: ResultFolder,
+) -> Scored:
+    """`sources` says what each model's forecasts started from: best tracks flatter them."""
     errors = mark_shared(errors)
-    scores = score(errors, baseline, seed).assign(input=source)
+    if not (errors["track_shared"] | errors["wind_shared"]).any():
+        cause = "the models share no case; choose fewer with --models" if len(errors) else _NO_CASE
+        raise InputError(cause)
+    scores, reliability = score(errors, baseline, seed), None
+    scores["input"] = scores["model"].map(sources)
+    if forecasts.filter(UNCERTAINTY_COLUMNS).notna().any(axis=None):
+        calibration, reliability = calibrate(errors, forecasts)
+        scores = scores.merge(calibration, "left", ["model", "lead"])
+        write_parquet(reliability, folder.path("reliability.parquet"))
     breakdowns = break_down(errors, [*CUTS, *errors.columns.intersection(["factors"])])
     write_parquet(errors.drop(columns="fix"), folder.path("errors.parquet"))
     write_parquet(scores, folder.path("scores.parquet"), {"units": {"lead": "h", "track_km": "km", "wind_mae": "m/s"}})
     write_parquet(breakdowns, folder.path("breakdowns.parquet"))
-    return Scored(errors, scores, breakdowns)
+    return Scored(forecasts, errors, scores, breakdowns, reliability)
 
 
-def score_tables(scores: pd.DataFrame, units: str) -> dict[str, pd.DataFrame]:
-    """Models by leads, for the terminal."""
-    tables = {}
-    for (column, (title, digits)), count in zip(_SHOWN[units].items(), ("n_track", "n_wind"), strict=True):
-        rows = scores.dropna(subset=column)
-        if len(rows):
-            table = rows.pivot(index="model", columns="lead", values=column).loc[rows["model"].unique()].round(digits)
-            table.loc["cases"] = rows.groupby("lead")[count].max()
-            tables[title] = table.rename(columns="{} h".format).reset_index()
-    return tables
+_NO_CASE = (
+    "no forecast can be scored: a case needs the storm in the tracks, tropical or subtropical,"
+    " at a six-hourly issue time and at the valid time"
+)

@@ -2,25 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
 from eyewall.factors.climatology import Climatology
 from eyewall.factors.history import History
-from eyewall.factors.track import track_factors
 from eyewall.folder import ResultFolder
 from eyewall.models import preparation
-from eyewall.models.environment import with_held_out_history
+from eyewall.models.correction import HISTORY_MODEL
+from eyewall.models.environment import held_out_forecasts, selected_names, with_environment
 from eyewall.models.leaks import LEAK_LEADS, refuse_leaks
 from eyewall.models.samples import Samples
 from eyewall.models.split import Split, known_by
-from eyewall.settings.base import unknown
 from eyewall.settings.run import StudySettings
 from eyewall.tables import Tracks
 from eyewall.verification.cases import is_synoptic, is_tropical
 from eyewall.workflows.environment import Environment, read_environment
+
+# Settings that only some later stage reads. That stage adds them to its own key.
+_LATER_SETTINGS = {"out", "master", "count", "selection", "ga_svr", "attention"}
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,30 @@ class Study:
     samples: Samples
     known: Samples
     climatology: Climatology
+    first_wind_season: int
     environment: Environment | None
     notes: list[str]
+
+    def with_selection(self, samples: Samples, selection: pd.DataFrame | None) -> Samples:
+        if self.environment is None or selection is None:
+            return samples
+        return with_environment(samples, self.history, self.environment.factors, selected_names(selection))
+
+    def through_last_season(self, settings: StudySettings, pool: Pool) -> Samples:
+        """`known` and the test seasons too, for models that will forecast the next season."""
+        samples = self.samples.take(_teaches(self.history, self.split.known | self.split.test))
+        samples = preparation.with_live_twin(samples, self.history, settings.seed)
+        samples = preparation.without_winds_before(samples, self.first_wind_season)
+        if self.environment:
+            samples = samples.guided(
+                HISTORY_MODEL, held_out_forecasts(samples, self.environment.factors, settings, pool)
+            )
+        return samples
+
+
+def study_key(settings: StudySettings) -> dict[str, Any]:
+    """The settings on which a study's samples depend, for keeping finished stages."""
+    return settings.model_dump(mode="json", include=StudySettings.model_fields.keys() - _LATER_SETTINGS)
 
 
 def split_tracks(tracks: Tracks, settings: StudySettings) -> tuple[History, Split]:
@@ -44,56 +70,47 @@ def split_tracks(tracks: Tracks, settings: StudySettings) -> tuple[History, Spli
 def prepare_study(
     history: History, split: Split, leads: Sequence[int], settings: StudySettings, pool: Pool, folder: ResultFolder
 ) -> Study:
-    test_start = split.start_of(split.test)
+    test_start, seasons = split.start_of(split.test), split.describe()
     with folder.stage("factors"):
-        samples = preparation.make_samples(history, track_factors(history), leads)
-        teaches = split.known & is_synoptic(history.fixes) & is_tropical(history.fixes)
-        known = known_by(samples.take(teaches), test_start)
-        _require_cases(known, split)
+        samples = preparation.make_samples(history, leads)
+        known = known_by(samples.take(_teaches(history, split.known)), test_start)
+        if np.isnan(split.training_and_validation(known)[0].change).all():
+            raise InputError(
+                "nothing to learn from: no training storm has tropical fixes at 00, 06, 12 or 18 UTC a lead apart"
+            )
         climatology, learned = preparation.learn_climatology(known, history, test_start)
         samples = preparation.add_climatology(samples, climatology, learned)
         known = replace(known, history=samples.history.loc[known.fixes.index])
-    seasons = split.describe()
     notes = ["Seasons: " + ", ".join(f"{part} {first}-{last}" for part, (first, last) in seasons.items()) + "."]
-    folder.facts["seasons"] = seasons
     environment = None
     if settings.factors or settings.grids:
-        environment = _usable_environment(history, samples, settings, pool, folder)
-        notes += environment.notes
-        from_tables = environment.factors.columns.difference(
-            environment.grids.catalogue["name"] if environment.grids else []
-        )
-        suspects = environment.factors[from_tables.difference(settings.allow)]
-        refuse_leaks(preparation.at_leads(known, history, LEAK_LEADS, test_start), suspects)
-    if settings.train_from is None:
-        first = preparation.first_wind_season(*split.training_and_validation(known), settings.seed, pool)
-        known, folder.facts["first_wind_season"] = preparation.without_winds_before(known, first), first
-        if first > seasons["training"][0]:
-            notes.append(f"Winds are learned from {first} on, which did best on the validation seasons.")
-    if environment:
-        covered = known.fixes.index.isin(environment.factors.index)
-        if not covered.any():
+        environment = read_environment(history, settings, samples.history.columns, pool, folder)
+        environment = environment.checked(settings.ignore, settings.allow)
+        if not known.fixes.index.isin(environment.factors.index).any():
             raise InputError("the factors cover no fix before the test seasons, so nothing can be learned from them")
-        with folder.stage("held-out errors"):
-            known = with_held_out_history(known, covered, settings, pool)
-    return Study(history, split, samples, known, climatology, environment, notes)
-
-
-def _require_cases(known: Samples, split: Split) -> None:
-    if not split.training[known.fixes.index].any() or pd.isna(known.change).all():
-        raise InputError(
-            "nothing to learn from: no training storm has tropical fixes at 00, 06, 12 or 18 UTC a lead apart"
+        suspects = environment.factors.drop(columns=[*settings.allow, *environment.from_grids], errors="ignore")
+        refuse_leaks(preparation.at_leads(known, history, LEAK_LEADS, test_start), suspects)
+        notes += environment.notes
+    with folder.stage("factors"):
+        first = settings.train_from or preparation.first_wind_season(
+            *split.training_and_validation(known), settings, pool
         )
+        known = preparation.without_winds_before(preparation.with_live_twin(known, history, settings.seed), first)
+    if first > seasons["training"][0]:
+        notes.append(f"Winds are learned from {first} on, which did best on the validation seasons.")
+    folder.facts |= {"seasons": seasons, "first_wind_season": first}
+    if environment:
+        with folder.stage("held-out errors"):
+            kept = folder.stages.folder(
+                "held-out errors",
+                [study_key(settings), list(leads)],
+                lambda target: np.save(
+                    target / "change.npy", held_out_forecasts(known, environment.factors, settings, pool)
+                ),
+            )
+        known = known.guided(HISTORY_MODEL, np.load(kept / "change.npy"))
+    return Study(history, split, samples, known, climatology, first, environment, notes)
 
 
-def _usable_environment(
-    history: History, samples: Samples, settings: StudySettings, pool: Pool, folder: ResultFolder
-) -> Environment:
-    environment = read_environment(history, settings, samples.history.columns, pool, folder)
-    names = [*environment.factors, *environment.left_out]
-    for name in {*settings.ignore, *settings.allow}.difference(names):
-        raise InputError(unknown("factor", name, names))
-    factors = environment.factors.drop(columns=settings.ignore, errors="ignore").dropna(how="all")
-    if factors.empty:
-        raise InputError("the factors hold no numeric column with a value at any fix, beyond those of the tracks")
-    return replace(environment, factors=factors)
+def _teaches(history: History, seasons: np.ndarray) -> np.ndarray:
+    return seasons & is_synoptic(history.fixes) & is_tropical(history.fixes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -53,8 +54,20 @@ class Candidates:
             self.rules = self.rules.significant(training.holds, training.observed, mining.significance)
         self.judge = Judge.of(self.rules, training, validation, event, mining)
 
-    def search(self, evolution: EvolutionSettings, seed: int, pool: Pool, label: str = "") -> Search:
-        return evolve(fitness, self.judge, GENE_BITS * self.judge.genes, evolution, seed, pool, cheap=True, label=label)
+    def search(
+        self, evolution: EvolutionSettings, seed: int, pool: Pool, label: str = "", checkpoint: Path | None = None
+    ) -> Search:
+        return evolve(
+            fitness,
+            self.judge,
+            GENE_BITS * self.judge.genes,
+            evolution,
+            seed,
+            pool,
+            cheap=True,
+            checkpoint=checkpoint,
+            label=label,
+        )
 
     def minimums(self, chromosome: np.ndarray) -> Minimums:
         genes = decode(chromosome, GENE_BITS)

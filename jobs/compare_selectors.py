@@ -1,0 +1,5 @@
+"""`eyewall compare` for spark-submit."""
+
+from eyewall.cli.main import submit
+
+submit("compare")

@@ -1,0 +1,5 @@
+"""`eyewall select` for spark-submit."""
+
+from eyewall.cli.main import submit
+
+submit("select")

@@ -1,0 +1,1 @@
+"""The dual-attention encoder-decoder. Only `network` and `training` import TensorFlow."""

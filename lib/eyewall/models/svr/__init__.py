@@ -1,0 +1,1 @@
+"""GA-SVM: support vector regression whose settings a genetic algorithm finds."""

@@ -1,0 +1,162 @@
+"""The sections and sentences of a buoy's report."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+from eyewall.models.buoy.ensemble import STACK
+from eyewall.models.buoy.saved import BuoyModel
+from eyewall.models.buoy.series import Series
+from eyewall.report.page import Page, Section
+from eyewall.report.selection import add_dropped, add_ranking
+from eyewall.report.style import AMBER, BLUE, GREEN, GREY, INK, RED, bar_height, bars, shorten
+from eyewall.selection.recurrence_lines import distances
+from eyewall.selection.stages import Selector
+
+Tables = Mapping[str, pd.DataFrame]
+_COLOURS = {STACK: RED, "lstm": GREEN, "mk-svr": BLUE, "ridge": INK, "yesterday": AMBER, "persistence": GREY}
+_ZOOM_STEPS, _PLOT_STATES, _MOST_LEADS, _MOST_PLOTS, _MOST_BARS = 120, 600, 3, 4, 40
+
+
+def answer(model: BuoyModel, tables: Tables) -> list[str]:
+    ours = _spread_leads(tables["scores"].query("model == @STACK").dropna(subset="skill"))
+    gains = [
+        f"{abs(row.skill):.0%} {'above' if row.skill < 0 else 'below'} at {row.lead} h" for row in ours.itertuples()
+    ]
+    sentences = [f"In the test period, the RMSE against that of persistence is {', '.join(gains)}."] if gains else []
+    if drivers := model.ensemble.drivers:
+        sentences.append(
+            f"Of {len(tables['recurrence'])} variables, {len(drivers)} are used, led by {', '.join(drivers[:3])}."
+        )
+    return [*sentences, outlook_sentence(model, tables["forecasts"])]
+
+
+def outlook(forecasts: pd.DataFrame) -> pd.DataFrame:
+    """The stack's last forecasts, by the time for which they hold."""
+    last = forecasts[(forecasts["model"] == STACK) & (forecasts["time"] == forecasts["time"].max())]
+    shown = last.assign(valid=last["time"] + pd.to_timedelta(last["lead"], "h"))
+    return _rounded(shown.filter(["lead", "valid", "value", "low", "high", "bloom_chance"]))
+
+
+def outlook_sentence(model: BuoyModel, forecasts: pd.DataFrame) -> str:
+    row = outlook(forecasts).iloc[-1]
+    chance = (
+        ""
+        if model.bloom_level is None
+        else f", with a {row['bloom_chance']:.1%} chance of passing {model.bloom_level:g}"
+    )
+    return (
+        f"{row['lead']} h after its last reading, at {row['valid']:%Y-%m-%d %H:%M}, {model.ensemble.target} is forecast at "
+        f"{row['value']:g} ({100 * model.interval:g}% interval {row['low']:g} to {row['high']:g}){chance}."
+    )
+
+
+def score_table(scores: pd.DataFrame) -> pd.DataFrame:
+    return _rounded(scores).round(dict.fromkeys(["correlation", "skill", "coverage"], 3))
+
+
+def measure_table(measures: pd.DataFrame) -> pd.DataFrame:
+    return measures.drop(columns=["radius", "longest_diagonal"]).round(3)
+
+
+def add_forecasts(page: Page, model: BuoyModel, series: Series, tables: Tables) -> None:
+    section = page.section(
+        "Outlook", "From the last reading. A value is the mean over the step that starts at its time."
+    )
+    section.table("The stack's forecast and its interval", outlook(tables["forecasts"]))
+    section = page.section("Test period", "No model, selection or interval has learned from this period.")
+    with section.plot("skill", "How far each model's RMSE is below that of persistence.") as axes:
+        for name, own in tables["scores"].groupby("model", sort=False):
+            axes.plot(
+                own["lead"], 100 * own["skill"], "o-", color=_COLOURS[name], label=name, zorder=2 + (name == STACK)
+            )
+        axes.set(title="Skill, %", xlabel="lead, h", xticks=own["lead"][:: len(own) // 12 + 1])
+        axes.set_ylim(bottom=max(axes.get_ylim()[0], -40))
+        axes.legend(ncols=3)
+    section.table("Scores", score_table(tables["scores"]))
+    section.table("Fitted weights of the SVR's kernels", tables["kernels"].round(3), shown=False)
+    for lead in _spread_leads(tables["kernels"])["lead"]:
+        own = tables["forecasts"].query("model == @STACK and lead == @lead").set_index("time")
+        own = own.reindex(series.times[series.times >= own.index[0]]).shift(freq=timedelta(hours=lead))
+        _add_lead(page.section(f"{lead} h ahead"), own, lead, model)
+
+
+def _add_lead(section: Section, own: pd.DataFrame, lead: int, model: BuoyModel) -> None:
+    name, verified = shorten(model.ensemble.target), own.dropna(subset="observed")
+    first = max(own.index.get_loc(verified["observed"].idxmax()) - _ZOOM_STEPS // 2, 0)
+    zoom = own.iloc[first : first + _ZOOM_STEPS]
+    with section.plot(f"series-{lead}h", "The whole test period. The next plot enlarges the shaded part.") as axes:
+        axes.axvspan(zoom.index[0], zoom.index[-1], color=BLUE, alpha=0.12, lw=0)
+        _draw_series(axes, own, name, 0.7)
+    with section.plot(
+        f"zoom-{lead}h", f"Around the highest value, with the {100 * model.interval:g}% interval."
+    ) as axes:
+        axes.fill_between(zoom.index, zoom["low"], zoom["high"], color=RED, alpha=0.18, lw=0)
+        _draw_series(axes, zoom, name, 1.3)
+    with section.plot(f"distribution-{lead}h", "The share of values at or below each level.") as axes:
+        axes.ecdf(verified["observed"], color=INK, label="observed")
+        axes.ecdf(verified["value"], color=RED, label=STACK)
+        axes.set(title="Cumulative distribution", xlabel=name)
+        axes.legend(loc="lower right")
+
+
+def _draw_series(axes: Axes, own: pd.DataFrame, name: str, width: float) -> None:
+    axes.plot(own.index, own["observed"], color=INK, lw=width, label="observed")
+    axes.plot(own.index, own["value"], color=RED, lw=width, label=STACK)
+    axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    axes.set_title(name)
+    axes.legend(ncols=2)
+
+
+def add_drivers(page: Page, tables: Tables, selector: Selector, method: str) -> None:
+    measures, analysis = tables["recurrence"], selector.analysis
+    embedding, rank_by = analysis.embeddings[0], analysis.settings.rank_by
+    section = page.section(
+        "Drivers",
+        f"{method} chose them before the test period. A state is {embedding.dimension} value(s), {embedding.delay} "
+        "step(s) apart. A diagonal line is a stretch in which a variable moves as the target does at some time; any "
+        "smooth variable makes long ones. Synchrony says how many times more often than usual the two meet when the "
+        "variable leads by the lag, in steps: near 1, they are unrelated. Neither shows a cause.",
+    )
+    if len(shown := measures.head(_MOST_BARS)):
+        with section.plot("ranking", "The selected variables are blue.", bar_height(len(shown))) as axes:
+            bars(axes, shown["factor"], shown[rank_by], color=np.where(shown["selected"], BLUE, GREY))
+            axes.set_title(rank_by.replace("_", " ").capitalize())
+    if method != "crqa":
+        add_ranking(section, tables["selection"], "selection", method)
+    measured = measures[measures["radius"] > 0]
+    for place in sorted({*range(min(len(measured), _MOST_PLOTS - 1)), len(measured) - 1} - {-1}):
+        row = measured.iloc[place]
+        x, y = analysis.states(analysis.series(measured.index[place]))
+        caption = f"Cross-recurrence in the training period, rank {place + 1} of {len(measures)}."
+        with section.plot(f"recurrence-{place + 1}", caption, 4.6) as axes:
+            _draw_recurrence(axes, x, y, row["radius"])
+            axes.set(title=shorten(row["factor"]), xlabel="the target's state", ylabel="the variable's state")
+    section.table("Cross-recurrence with the target", measure_table(measures))
+    add_dropped(section, tables["dropped"])
+
+
+def _draw_recurrence(axes: Axes, x: np.ndarray, y: np.ndarray, radius: float) -> None:
+    """A long record is thinned evenly, to about one state a pixel."""
+    stride, count = -(-x.shape[1] // _PLOT_STATES), x.shape[1]
+    plot = distances(x[:, ::stride, None], y[:, None, ::stride]) <= radius
+    colours = ListedColormap(["white", INK])
+    axes.imshow(plot, colours, vmin=0, vmax=1, origin="lower", extent=(0, count, 0, count), interpolation="none")
+    axes.grid(visible=False)
+
+
+def _spread_leads(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[np.linspace(0, len(table) - 1, min(len(table), _MOST_LEADS)).astype(int)]
+
+
+def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """To four significant digits, since the target's unit may be of any size."""
+    return table.assign(
+        **{name: table[name].map(lambda value: float(f"{value:.4g}")) for name in table.select_dtypes(float)}
+    )

@@ -1,0 +1,23 @@
+"""`eyewall forecast`: apply a saved run."""
+
+import zipfile
+from pkgutil import resolve_name
+
+from eyewall.errors import InputError
+from eyewall.folder import read_manifest, result_folder
+from eyewall.progress import Progress
+from eyewall.settings.forecast import ForecastSettings
+from eyewall.summary import Summary
+
+_APPLIERS = {"run": "live:forecast_storms", "rules": "rules:apply_rules", "buoy": "buoy_forecast:forecast_buoy"}
+
+
+def forecast(settings: ForecastSettings, progress: Progress | None = None) -> Summary:
+    command = read_manifest(settings.run_dir)["command"]
+    if command not in _APPLIERS:
+        raise InputError(f"holds the result of `eyewall {command}`, which has no model to apply", settings.run_dir)
+    with result_folder("forecast", settings) as folder:
+        try:
+            return resolve_name(f"eyewall.workflows.{_APPLIERS[command]}")(settings, folder, progress)
+        except zipfile.BadZipFile:
+            raise InputError("a saved model is damaged; copy the folder again", settings.run_dir) from None
