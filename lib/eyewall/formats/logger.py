@@ -59,7 +59,8 @@ def read_logger(
     """Times stay in the file's zone. Offsets that change, as in summer, become the earliest row's, or `utc_minutes`."""
     files, cleaning = expand_paths(paths), cleaning or Cleaning()
     tables = [t for f in files for t in (read_toa5(f, encoding) if is_toa5(f, encoding) else [load_table(f, encoding)])]
-    notes, left_out, frames, offsets = [], {}, [], []
+    left_out: dict[str, str] = {}
+    notes, frames, offsets = [], [], []
     for table in tables:
         times = read_times(table, {"time": cleaning.time} if cleaning.time else None, cleaning.date_order)
         names = [name for name in table.names if name not in times.columns]

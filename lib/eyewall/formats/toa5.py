@@ -20,7 +20,7 @@ def is_toa5(path: Path, encoding: str) -> bool:
 
 
 def read_toa5(path: Path, encoding: str) -> list[Table]:
-    """A table for each header, since downloads are often joined end to end, and a new program may change the columns."""
+    """A table for each header, since downloads are often joined, and a new program may change the columns."""
     lines = read_utf8(path, encoding).decode().split("\n")
     openings = {index: found[1] for index, line in enumerate(lines) if (found := _OPENING.match(line))}
     tables = []

@@ -51,8 +51,8 @@ def outlook_sentence(model: BuoyModel, forecasts: pd.DataFrame) -> str:
         else f", with a {row['bloom_chance']:.1%} chance of passing {model.bloom_level:g}"
     )
     return (
-        f"{row['lead']} h after its last reading, at {row['valid']:%Y-%m-%d %H:%M}, {model.ensemble.target} is forecast at "
-        f"{row['value']:g} ({100 * model.interval:g}% interval {row['low']:g} to {row['high']:g}){chance}."
+        f"{row['lead']} h after its last reading, at {row['valid']:%Y-%m-%d %H:%M}, {model.ensemble.target} is "
+        f"forecast at {row['value']:g} ({100 * model.interval:g}% interval {row['low']:g} to {row['high']:g}){chance}."
     )
 
 

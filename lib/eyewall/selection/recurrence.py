@@ -98,7 +98,7 @@ def _measures(x: np.ndarray, y: np.ndarray, settings: RecurrenceSettings) -> lis
     count, rates = x.shape[1], []
     for lag in range(min(settings.max_lag + 1, count)):
         apart = distances(x[:, : count - lag], y[:, lag:])
-        pairs = np.count_nonzero(~np.isnan(apart))
+        pairs = int(np.count_nonzero(~np.isnan(apart)))
         if lag == 0:
             fewest = max(pairs / 2, 1)  # a rate from the few longest runs would be high by chance
         rates.append(np.count_nonzero(apart <= radius) / max(pairs, fewest))

@@ -92,8 +92,8 @@ def _count_band(shared: tuple[np.ndarray, np.ndarray, np.floating, int], band: t
 
 @numba.njit(cache=True, nogil=True)
 def _sweep(
-    x: np.ndarray, y: np.ndarray, axes: tuple[int, ...], limit: float, min_length: int, low: int, high: int
-) -> tuple[int, int, int, int]:
+    x: np.ndarray, y: np.ndarray, axes: tuple[int, ...], limit: np.floating, min_length: np.int32, low: int, high: int
+) -> tuple[int, ...]:
     """Walk down the rows with the length so far of the line on each diagonal from `low` to `high`.
 
     Gives the points, the points at which a line reaches `min_length`, those at or past it, and the longest line.
@@ -116,5 +116,5 @@ def _sweep(
             row_lines = np.int32(row_lines + (length == min_length))
             row_beyond = np.int32(row_beyond + (length >= min_length))
             longest = max(longest, length)
-        points, lines, beyond = points + row_points, lines + row_lines, beyond + row_beyond
-    return points, lines, beyond, longest
+        points, lines, beyond = points + int(row_points), lines + int(row_lines), beyond + int(row_beyond)
+    return points, lines, beyond, int(longest)

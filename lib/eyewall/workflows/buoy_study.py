@@ -35,8 +35,8 @@ class BuoyStudy:
     def describe(self) -> str:
         times, observed = self.series.times, self.series.target.count()
         return (
-            f"{len(times):,} steps of {step_text(self.series.step)} from {times[0]:%Y-%m-%d %H:%M}, {observed:,} of them "
-            f"with {self.series.target.name}. The test starts at {times[self.cut]:%Y-%m-%d %H:%M}."
+            f"{len(times):,} steps of {step_text(self.series.step)} from {times[0]:%Y-%m-%d %H:%M}, {observed:,} of "
+            f"them with {self.series.target.name}. The test starts at {times[self.cut]:%Y-%m-%d %H:%M}."
         )
 
 

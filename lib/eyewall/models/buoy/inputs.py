@@ -48,9 +48,9 @@ class Inputs:
         summary = np.column_stack([*((mark - level) / scale for mark in marks), *unrest])
         rhythm = np.stack([_rhythm(series, series.steps(lead), scale) for lead in leads], axis=1)
         change = np.column_stack([(series.ahead(lead) - target) / scale for lead in leads])
-        parts = map(_bounded, (summary, rhythm, _clock(series), _departures(series.drivers)))
+        summary, rhythm, clock, drivers = map(_bounded, (summary, rhythm, _clock(series), _departures(series.drivers)))
         reach = np.array([series.steps(lead) for lead in leads])
-        return cls(level.to_numpy(), scale.to_numpy(), *parts, change, reach, window)
+        return cls(level.to_numpy(), scale.to_numpy(), summary, rhythm, clock, drivers, change, reach, window)
 
     def past(self, rows: np.ndarray) -> np.ndarray:
         """The steps in the window that ends at each row, oldest first."""

@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     @classmethod
     def of(cls, inputs: Inputs, settings: LstmSettings) -> "Shape":
         _, drivers, direct = _batch(inputs, np.zeros(1, int), settings.patch)
-        return cls(*drivers.shape[1:], direct.shape[1], len(inputs.reach), settings)
+        return cls(drivers.shape[1], drivers.shape[2], direct.shape[1], len(inputs.reach), settings)
 
 
 def train(inputs: Inputs, lessons: np.ndarray, settings: LstmSettings, seed: int) -> list[np.ndarray]:

@@ -36,7 +36,7 @@ class Series:
         first, last = known[0].floor(step), known[-1].floor(step)
         if (last - first) / step > MAX_STEPS:
             raise InputError(
-                f"{first} to {last} is more than the limit of {MAX_STEPS:,} steps; give --start, --end or a longer --step"
+                f"{first} to {last} is over the limit of {MAX_STEPS:,} steps; give --start, --end or a longer --step"
             )
         times = pd.date_range(first, last, freq=step, unit="us")
         steps = readings.groupby(readings.index.floor(step))

@@ -19,7 +19,7 @@ class Kernel(NamedTuple):
 
 
 class MultiKernelSVR(RegressorMixin, BaseEstimator):
-    """Minimises sum_m |f_m|^2 / (2 d_m) + C sum_i loss(y_i - f(x_i)) over f = b + sum_m f_m and weights d that sum to 1.
+    """Minimises sum_m |f_m|^2 / (2 d_m) + C sum_i loss(y_i - f(x_i)) over f = b + sum_m f_m and weights d of sum 1.
 
     The loss is zero up to `epsilon`, then quadratic for a further `smoothing`, then linear; both are shares of the
     target's mean absolute deviation. Gaussian kernels are spanned by `landmarks` rows, so time is linear in the rows.
@@ -76,7 +76,7 @@ class MultiKernelSVR(RegressorMixin, BaseEstimator):
         return np.eye(basis.shape[1]) if kernel.gamma is None else whitening(basis)
 
     def _solve(self, features: list[np.ndarray], y: np.ndarray, weights: np.ndarray) -> tuple[list[np.ndarray], float]:
-        """Minimise in turn a quadratic bound on the loss, which needs one Gram matrix, and over the kernels' weights."""
+        """Minimise in turn a quadratic bound on the loss, which needs one Gram matrix, and over the kernel weights."""
         sizes, roots = [block.shape[1] for block in features], np.sqrt(weights)
         design = np.column_stack([*features, np.ones(len(y))])
         design *= roots[:, None]
