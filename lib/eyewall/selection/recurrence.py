@@ -49,7 +49,7 @@ class RecurrenceAnalysis:
         return pd.DataFrame(found, factors, [*MEASURES, "correlation", "coverage"], float)
 
     def series(self, factor: int) -> np.ndarray:
-        values = self.factors[[factor], self.rows][0]
+        values = self.factors[[factor], :][0, self.rows]
         # Screening centres a factor, which leaves exactly 0 wherever it was missing.
         return _prepare(np.where((self.rows < 0) | (values == 0), np.nan, values), self.settings)
 
