@@ -63,7 +63,7 @@ def _verdict(rows: pd.DataFrame, method: str) -> str:
         f"{rows.loc[name, column]:.{digits}f} for {label}" for name, label in _CONTROLS.items() if name in rows.index
     )
     worse, better = (rivals["ratio_low"] > 1).sum(), (rivals["ratio_high"] < 1).sum()
-    return f"{sentence}. Of {len(rivals)} other selectors, {worse} are clearly worse and {better} clearly better."
+    return f"{sentence}. Of {len(rivals)} other selectors, {worse} did clearly worse and {better} clearly better."
 
 
 def _plot_ratios(section: Section, name: str, rows: pd.DataFrame, method: str) -> None:

@@ -9,7 +9,7 @@ from eyewall.settings.recurrence import RecurrenceSettings
 
 RANKERS = ("hsic-res", "hsic-pen", "hsic-clu", "hsic", "nmi", "pearson", "dcor", "crqa")
 METHODS = (*(f"nx-{name}" for name in RANKERS), *RANKERS)
-DEFAULT_METHOD = "nx-hsic-clu"
+DEFAULT_METHOD = "hsic-res"  # the winner on validation seasons; the paper's method is nx-hsic-clu
 
 
 def known_method(name: str) -> str:

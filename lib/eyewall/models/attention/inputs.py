@@ -40,7 +40,7 @@ def static_factors(samples: Samples) -> pd.DataFrame:
     """Every factor of the history, and flags for what is missing."""
     history = samples.history
     missing = history[_MAY_BE_MISSING].isna().add_suffix(" missing")
-    return history.join(missing)
+    return history.assign(**missing)
 
 
 def environment_factors(samples: Samples) -> np.ndarray:
