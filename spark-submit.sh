@@ -33,8 +33,8 @@ SPARK_HOME=${SPARK_HOME:-$("$python" -c 'from importlib.util import find_spec; p
 export SPARK_HOME SPARK_CONF_DIR=${SPARK_CONF_DIR:-$root/lib/eyewall/compute/conf}
 
 given=" ${options[*]:-} "
-[[ $given == *" --properties-file"* ]] || options=(--properties-file "$root/conf/spark/local.conf" ${options[@]+"${options[@]}"})
+[[ $given == *" --properties-file"* ]] || options+=(--properties-file "$root/conf/spark/local.conf")
 if [[ $given =~ master[\ =](local|spark://(localhost|127\.)) || ! $given =~ master[\ =]|--properties-file ]]; then
     export SPARK_LOCAL_IP=${SPARK_LOCAL_IP:-127.0.0.1}
 fi
-exec "$SPARK_HOME/bin/spark-submit" ${options[@]+"${options[@]}"} "$job" "$@"
+exec "$SPARK_HOME/bin/spark-submit" --load-spark-defaults "${options[@]}" "$job" "$@"

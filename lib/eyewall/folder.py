@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -70,6 +71,8 @@ def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFol
     with (work / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.fstat(lock.fileno()).st_nlink:  # its holder failed, and removed it, after we opened it
+                raise BlockingIOError
         except BlockingIOError:
             raise InputError("another eyewall command is writing this folder", settings.out) from None
         _publish(out)
@@ -97,6 +100,12 @@ def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFol
 
 def read_manifest(out: Path) -> dict[str, Any]:
     """A result folder's `run.json`, if this release can read the folder."""
+    if (out / _WORK / "ready" / MANIFEST).exists():
+        raise InputError("its command has not finished replacing the result; run that again", out)
+    return _manifest(out)
+
+
+def _manifest(out: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((out / MANIFEST).read_bytes())
         version, _ = manifest["format_version"], manifest["eyewall"]
@@ -138,9 +147,9 @@ def _publish(out: Path) -> None:
     """Move a complete result into place. Safe to repeat, so the next command finishes an interrupted move."""
     ready = out / _WORK / "ready"
     if (ready / MANIFEST).exists():
-        earlier = read_manifest(out)["files"] if (out / MANIFEST).exists() else []
+        earlier = _manifest(out)["files"] if (out / MANIFEST).exists() else []
         replaced = {entry.name for entry in ready.iterdir()} - {MANIFEST}
-        outdated = replaced | (set(earlier) - set(read_manifest(ready)["files"]))
+        outdated = replaced | (set(earlier) - set(_manifest(ready)["files"]))
         for entry in [entry for entry in out.iterdir() if entry.name in outdated]:
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)

@@ -29,8 +29,9 @@ def unpack(archive: Path) -> Path:
     Numba files its cache by the source's path, and Spark gives the zip a new one in each job, so without this each
     executor would compile every kernel every time.
     """
-    name = "eyewall-" + hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
-    for parent in (Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser(), archive.parent):
+    name = hashlib.sha256(archive.read_bytes()).hexdigest()[:16]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111  # may have no home
+    for parent in (cache / "eyewall" / "shipped", archive.parent):
         with suppress(OSError):  # a read-only home, or another worker got there first
             if not (parent / name).exists():
                 parent.mkdir(parents=True, exist_ok=True)

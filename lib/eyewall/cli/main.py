@@ -35,6 +35,9 @@ def main(arguments: list[str] | None = None, master: str | None = None) -> int:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2 if isinstance(error, PermissionError | NotADirectoryError | FileNotFoundError) else 1
+    except MemoryError:
+        complain("out of memory; earlier results are untouched")
+        return 1
     except KeyboardInterrupt:
         complain("interrupted; earlier results are untouched")
         return 130

@@ -29,7 +29,12 @@ def parse_settings(command: Command, arguments: list[str]) -> CommandSettings:
     flags = {name: "--" + name.replace("_", "-") for name in fields}
     for name in sorted(fields, key=lambda name: name in CommandSettings.model_fields):
         parser.add_argument(flags[name], help=_help(fields[name]), **_arity(fields[name]))
-    parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings; options override them")
+    parser.add_argument(
+        "--config",
+        type=Path,
+        metavar="FILE.toml",
+        help="settings, or a preset such as papers/ga-svm; options override them",
+    )
     parser.add_argument("--set", action="append", metavar="KEY=VALUE", help="any setting, named as in the TOML file")
     namespace, rest = parser.parse_known_intermixed_args(arguments)
     if rest:

@@ -17,4 +17,6 @@ def open_pool(master: str | None, progress: Progress | None = None) -> Iterator[
     from eyewall.compute.spark import SparkPool
 
     with spark_context(master) as context:
-        yield SparkPool(context, progress)
+        pool = SparkPool(context, progress)
+        pool.greet_workers()
+        yield pool

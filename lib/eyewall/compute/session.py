@@ -6,14 +6,14 @@ import re
 import shutil
 import signal
 import sys
-import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 
@@ -22,11 +22,11 @@ from eyewall.settings.base import SUBMITTED_MASTER
 from eyewall.shipping import write_zip
 
 _DEFAULTS = {
-    "spark.app.name": "eyewall",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.executor.cores": "1",
     "spark.executor.memory": "1g",
+    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # as in conf/spark-defaults.conf
     "spark.driver.maxResultSize": "0",
     "spark.locality.wait": "0",
     "spark.python.unix.domain.socket.enabled": "true",
@@ -35,70 +35,80 @@ _DEFAULTS = {
     "spark.executorEnv.NUMBA_NUM_THREADS": "1",
 }
 _LOOPBACK = re.compile(r"local|spark://(localhost|127\.[\d.]+):")
+_ZIP = "eyewall.zip"
 _EXECUTOR_SECONDS = 120
 _NO_MASTER = "no answer from the master {}: check its address, and that EYEWALL_SECRET is the cluster's secret"
 
 
 @contextmanager
 def spark_context(master: str) -> Iterator[SparkContext]:
-    """A context whose executors can import eyewall. What was given to spark-submit wins over our defaults."""
-    if master != SUBMITTED_MASTER:
-        _prepare_launch(master)
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    logging.getLogger("py4j").disabled = logging.getLogger("py4j.clientserver").disabled = True
-    conf, context, on_interrupt = _configure(master), None, signal.getsignal(signal.SIGINT)
+    """A context whose executors can import eyewall. One that this process already runs is used, and left running."""
+    running = SparkContext._active_spark_context
+    if running and master not in (running.master, SUBMITTED_MASTER):
+        raise InputError(f"this process already runs Spark on {running.master}; name that master, or stop it first")
     try:
-        with tempfile.TemporaryDirectory(prefix="eyewall-") as scratch:
-            context = SparkContext(conf=conf)
-            if threading.current_thread() is threading.main_thread():
-                signal.signal(signal.SIGINT, on_interrupt)  # pyspark's handler calls a JVM that Ctrl-C has also stopped
-            if not _master_of(conf).startswith("local"):
-                write_zip(Path(scratch, "eyewall.zip"))
-                context.addPyFile(str(Path(scratch, "eyewall.zip")))
+        with nullcontext(running) if running else _new_context(master) as context:
+            if not context.master.startswith("local") and _ZIP not in (context._python_includes or []):
+                write_zip(archive := Path(context._temp_dir, _ZIP))
+                context.addPyFile(str(archive))
                 _await_executors(context)
             yield context
     except (Py4JError, PySparkException, ConnectionError) as error:
         if isinstance(error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None
-        unreachable = context is None and _master_of(conf).startswith("spark://")
-        raise OSError(
-            _NO_MASTER.format(_master_of(conf)) if unreachable else f"Spark failed: {_cause(error)}"
-        ) from error
+        raise OSError(f"Spark failed: {_cause(error)}") from error
+
+
+@contextmanager
+def _new_context(master: str) -> Iterator[SparkContext]:
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    logging.getLogger("py4j").disabled = logging.getLogger("py4j.clientserver").disabled = True
+    conf, on_interrupt = _configure(master), signal.getsignal(signal.SIGINT)
+    try:
+        context = SparkContext(conf=conf)
+    except Py4JJavaError as error:
+        if conf.get("spark.master", "").startswith("spark://") and "stopped" in str(error):
+            raise OSError(_NO_MASTER.format(conf.get("spark.master"))) from error
+        raise
+    try:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, on_interrupt)  # pyspark's handler calls a JVM that Ctrl-C has also stopped
+        yield context
     finally:
-        with suppress(Py4JError, OSError):
-            if context:
-                context.stop()
+        with suppress(Py4JError, OSError), warnings.catch_warnings(action="ignore"):
+            context.stop()
 
 
-def _master_of(conf: SparkConf) -> str:
-    return conf.get("spark.master", "local")
+def _configure(master: str) -> SparkConf:
+    """Our defaults under the user's settings. They reach a running JVM, so the secret is on no command line."""
+    if master == SUBMITTED_MASTER:
+        SparkContext._ensure_initialized()
+        conf = SparkConf()
+    else:
+        _launch_jvm(master)
+        conf = SparkConf().setMaster(master)
+    master, defaults = conf.get("spark.master", "local"), dict(_DEFAULTS)
+    if _LOOPBACK.match(master):
+        defaults |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+    if secret := os.environ.get("EYEWALL_SECRET"):
+        defaults |= {"spark.authenticate": "true", "spark.authenticate.secret": secret}
+    elif master.startswith("local"):
+        defaults["spark.authenticate"] = "true"  # Spark makes up a secret
+    if conf.get("spark.app.name") == "pyspark-shell":
+        conf.setAppName("eyewall")
+    for key, value in defaults.items():
+        conf.setIfMissing(key, value)
+    return conf
 
 
-def _prepare_launch(master: str) -> None:
+def _launch_jvm(master: str) -> None:
     """What spark-submit.sh does for a job."""
     if not shutil.which(Path(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"):
         raise InputError("Spark needs Java 17 or later: install openjdk-17-jre-headless, or leave out --master")
     os.environ.setdefault("SPARK_CONF_DIR", str(Path(__file__).with_name("conf")))
     if _LOOPBACK.match(master):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-
-
-def _configure(master: str) -> SparkConf:
-    if master == SUBMITTED_MASTER:
-        SparkContext._ensure_initialized()  # SparkConf sees spark-submit's settings only once the gateway is up
-        conf = SparkConf()
-    else:
-        conf = SparkConf().setMaster(master)
-    defaults = dict(_DEFAULTS)
-    if _LOOPBACK.match(_master_of(conf)):
-        defaults |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
-    if secret := os.environ.get("EYEWALL_SECRET"):
-        defaults |= {"spark.authenticate": "true", "spark.authenticate.secret": secret}
-    elif _master_of(conf).startswith("local"):
-        defaults["spark.authenticate"] = "true"  # Spark makes up a secret
-    for key, value in defaults.items():
-        conf.setIfMissing(key, value)
-    return conf
+    SparkContext._ensure_initialized(conf=SparkConf().setMaster(master))
 
 
 def _await_executors(context: SparkContext) -> None:

@@ -1,6 +1,7 @@
 """The pool that runs tasks on Spark executors."""
 
 import gc
+import importlib
 import socket
 import sys
 import threading
@@ -15,11 +16,12 @@ from pyspark import SparkContext
 from eyewall.compute.pool import Item, Pool, Result, Shared, T
 from eyewall.errors import InputError
 from eyewall.progress import Progress
-from eyewall.versions import library_versions
+from eyewall.versions import library_versions, mismatch
 
 _TASKS_PER_WORKER = 16
 _POLL_SECONDS = 0.5
 _ROUND_SECONDS = 0.05
+_SLOW_IMPORTS = ("numba", "pandas", "scipy.linalg", "xgboost", __name__)
 
 
 class SparkPool(Pool):
@@ -37,6 +39,25 @@ class SparkPool(Pool):
         finally:
             with suppress(Py4JError, OSError):  # Spark has stopped, which the error on its way up will say
                 broadcast.destroy()
+
+    def greet_workers(self) -> None:
+        """Refuse workers with other versions before any work, and let them all load our libraries at the same time.
+
+        A worker needs seconds for that. Left to their first tasks, they would hold up one round after another.
+        """
+        versions, modules = library_versions(), [name for name in _SLOW_IMPORTS if name in sys.modules]
+
+        def greet(_: int) -> str | None:  # it travels whole, to a worker that may lack what this file needs
+            from eyewall.versions import mismatch
+
+            if not (cause := mismatch(versions)):
+                for name in modules:
+                    importlib.import_module(name)
+            return cause
+
+        self.context.setJobGroup(uuid.uuid4().hex, "greeting the workers")
+        for cause in filter(None, self.context.parallelize(range(self.workers), self.workers).map(greet).collect()):
+            raise InputError(cause)
 
     def for_work(self, core_seconds: float) -> Pool:
         remote_is_faster = _ROUND_SECONDS + core_seconds / self.workers < core_seconds
@@ -96,7 +117,8 @@ def _run_task(
     """On an executor. An error that trying again would not mend is returned, so that users see only its message."""
     modules = len(sys.modules) if gc.get_freeze_count() else 0
     try:
-        refuse_other_versions(versions)
+        if cause := mismatch(versions):  # an executor may have joined since the greeting
+            raise InputError(cause)
         return [function(shared.value, item) for item in items]
     except InputError as error:
         return [error]
@@ -107,13 +129,3 @@ def _run_task(
         if len(sys.modules) != modules:
             gc.collect()
             gc.freeze()
-
-
-def refuse_other_versions(driver: dict[str, str]) -> None:
-    for name, version in driver.items():
-        own = library_versions().get(name)
-        if own != version and (own or name != "pyspark"):  # a cluster's own Spark supplies pyspark
-            found = f"{name} {own}" if own else f"no {name}"
-            raise InputError(
-                f"worker {socket.gethostname()} has {found} and the driver {version}; install the same on both"
-            )

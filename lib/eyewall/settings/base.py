@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from eyewall.errors import InputError
 
+PRESETS = Path(__file__).parents[1] / "conf"
 SUBMITTED_MASTER = "spark-submit"
 _MASTER = re.compile(rf"local(\[(\*|[1-9]\d*)(,\d+)?\])?|spark://\S+:\d+|k8s://\S+|yarn|{SUBMITTED_MASTER}")
 
@@ -69,7 +70,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 def load_settings(kind: type[S], config: Path | None = None, options: Mapping[str, Any] | None = None) -> S:
     """Validate a TOML file's settings, overridden by options. Keys of options may be dotted: `selection.count`."""
-    text = ""
+    text, config = "", config and _file_or_preset(config)
     try:
         text = config.read_text(encoding="utf-8-sig") if config else ""
         values = tomllib.loads(text)
@@ -98,6 +99,16 @@ def load_settings(kind: type[S], config: Path | None = None, options: Mapping[st
             cause = f"{key}: {cause}"
         line = None if key in options else _line_of(key, text)
         raise InputError(cause, config if line else None, line) from None
+
+
+def _file_or_preset(config: Path) -> Path:
+    """A name that is no file may be that of a shipped preset, such as `papers/ga-svm`."""
+    presets = {path.relative_to(PRESETS).with_suffix("").as_posix(): path for path in sorted(PRESETS.rglob("*.toml"))}
+    if config.is_file():
+        return config
+    if not config.exists() and config.as_posix() not in presets:
+        raise InputError(f"No such file, and no preset of this name; the presets are {', '.join(presets)}", config)
+    return presets.get(config.as_posix(), config)
 
 
 def is_section(annotation: Any) -> bool:
