@@ -64,11 +64,24 @@ def measure_table(measures: pd.DataFrame) -> pd.DataFrame:
     return measures.drop(columns=["radius", "longest_diagonal"]).round(3)
 
 
-def add_forecasts(page: Page, model: BuoyModel, series: Series, tables: Tables) -> None:
+def add_outlook(page: Page, model: BuoyModel, series: Series, forecasts: pd.DataFrame) -> None:
     section = page.section(
         "Outlook", "From the last reading. A value is the mean over the step that starts at its time."
     )
-    section.table("The stack's forecast and its interval", outlook(tables["forecasts"]))
+    ahead, recent = outlook(forecasts), series.target[-_ZOOM_STEPS:]
+    with section.plot(
+        "outlook", f"The last readings, and forecasts with their {100 * model.interval:g}% interval."
+    ) as axes:
+        axes.plot(recent.index, recent, color=INK, lw=1.3, label="observed")
+        axes.vlines(ahead["valid"], ahead["low"], ahead["high"], color=RED, alpha=0.4, lw=3)
+        axes.plot(ahead["valid"], ahead["value"], "o", color=RED, label=STACK)
+        if model.bloom_level is not None:
+            axes.axhline(model.bloom_level, color=GREEN, ls="--", lw=1, label="bloom level")
+        _label_series(axes, shorten(model.ensemble.target))
+    section.table("The stack's forecast and its interval", ahead)
+
+
+def add_test(page: Page, model: BuoyModel, series: Series, tables: Tables) -> None:
     section = page.section("Test period", "No model, selection or interval has learned from this period.")
     with section.plot("skill", "How far each model's RMSE is below that of persistence.") as axes:
         for name, own in tables["scores"].groupby("model", sort=False):
@@ -108,10 +121,14 @@ def _add_lead(section: Section, own: pd.DataFrame, lead: int, model: BuoyModel) 
 def _draw_series(axes: Axes, own: pd.DataFrame, name: str, width: float) -> None:
     axes.plot(own.index, own["observed"], color=INK, lw=width, label="observed")
     axes.plot(own.index, own["value"], color=RED, lw=width, label=STACK)
+    _label_series(axes, name)
+
+
+def _label_series(axes: Axes, name: str) -> None:
     axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     axes.set_title(name)
-    axes.legend(ncols=2)
+    axes.legend(ncols=3)
 
 
 def add_drivers(page: Page, tables: Tables, selector: Selector, method: str) -> None:

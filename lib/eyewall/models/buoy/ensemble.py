@@ -83,6 +83,11 @@ class Ensemble:
                 tables.append(pd.DataFrame({"model": model, "time": series.times[rows], "lead": lead, **values}))
         return pd.concat(tables, ignore_index=True)
 
+    @property
+    def fewest_readings(self) -> int:
+        """The steps with a reading that a forecast needs behind it."""
+        return self.settings.window // 2
+
     def kernel_weights(self) -> pd.DataFrame:
         weights = [self.learned[f"svr/{lead}/kernel_weights_"] for lead in self.leads]
         return pd.DataFrame(weights, pd.Index(self.leads, name="lead"), members.KERNELS).reset_index()

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from eyewall.errors import InputError
 from eyewall.folder import read_manifest
 from eyewall.models.buoy.ensemble import Ensemble
-from eyewall.settings.buoy import Cleaning
+from eyewall.settings.buoy import Cleaning, step_text
 from eyewall.tables import FORMAT_VERSION
 
 FILE = "models/buoy.npz"
@@ -28,6 +28,12 @@ class BuoyModel:
     utc_minutes: int | None
     interval: float
     bloom_level: float | None
+
+    @property
+    def metadata(self) -> dict[str, object]:
+        """What a table of its forecasts needs in order to be understood."""
+        facts = {"target": self.ensemble.target, "step": step_text(self.ensemble.step), "utc_minutes": self.utc_minutes}
+        return {**facts, "interval": self.interval, "bloom_level": self.bloom_level}
 
     def save(self, path: Path) -> None:
         bare = replace(self, ensemble=replace(self.ensemble, learned={}))
