@@ -8,6 +8,7 @@ from eyewall.compute.pool import Pool
 from eyewall.models.baselines import Cliper, fit_leads
 from eyewall.models.linear import apply_ridge, column_moments, standard_scores
 from eyewall.models.nystroem import gaussian_kernel, pick_landmarks, whitening
+from eyewall.models.path import along_forecast
 from eyewall.models.samples import Samples
 from eyewall.models.trees import Forest
 
@@ -52,16 +53,23 @@ class SmoothHistory(Cliper):
 
 
 class BoostedHistory(SmoothHistory):
-    """Trees fit trends badly, such as decay over land in proportion to the wind, so they start from the smooth fit."""
+    """Trees fit trends badly, such as decay over land in proportion to the wind, so they start from the smooth fit.
+
+    They also see that forecast, and the land along it.
+    """
 
     def refit(self, samples: Samples, pool: Pool) -> None:
         super().refit(samples, pool)
-        misses = (samples.change - super().predict(samples, pool)).reshape(len(samples), -1)
-        self.forest = Forest.fit(self.inputs(samples), misses, self.settings.xgboost, self.settings.seed, pool)
+        smooth = super().predict(samples, pool)
+        inputs, misses = self._tree_inputs(samples, smooth), (samples.change - smooth).reshape(len(samples), -1)
+        self.forest = Forest.fit(inputs, misses, self.settings.xgboost, self.settings.seed, pool)
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
         smooth = super().predict(samples, pool)
-        return smooth + self.forest.predict(self.inputs(samples), pool).reshape(smooth.shape)
+        return smooth + self.forest.predict(self._tree_inputs(samples, smooth), pool).reshape(smooth.shape)
+
+    def _tree_inputs(self, samples: Samples, smooth: np.ndarray) -> np.ndarray:
+        return np.hstack([self.inputs(samples), along_forecast(samples, smooth)], dtype=np.float32)
 
     def save(self, folder: Path) -> None:
         super().save(folder)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eyewall.geodesy import displace, distance_km
+from eyewall.models.path import between_leads
 from eyewall.models.samples import Samples
 from eyewall.models.uncertainty import Uncertainty
 
@@ -33,12 +34,10 @@ def strike_table(
 ) -> pd.DataFrame:
     """By each lead, the share of tracks that have come within the distance, and the 10th, 50th and 90th percentiles
     of the hour at which those first did."""
-    leads = np.array([0, *samples.leads])
-    hours = np.arange(0, leads[-1] + _STEP_HOURS, _STEP_HOURS)
-    between = np.array([np.interp(hours, leads, corner) for corner in np.eye(len(leads))[1:]])
+    hours = np.arange(0, samples.leads[-1] + _STEP_HOURS, _STEP_HOURS)
     rows = []
     for fix, forecast, mirror in zip(samples.fixes.itertuples(), change, samples.mirror, strict=True):
-        east, north = ((forecast[:, :2] + errors) * mirror[:, :2]).transpose(2, 0, 1) @ between
+        east, north = between_leads((forecast[:, :2] + errors) * mirror[:, :2], samples.leads, hours)
         lat, lon = displace(fix.lat, fix.lon, east, north)
         for place, position in places.items():
             near = distance_km(lat, lon, *position) <= within_km

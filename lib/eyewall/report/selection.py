@@ -15,6 +15,7 @@ def add_ranking(section: Section, ranking: pd.DataFrame, name: str, title: str) 
             bars(axes, shown["factor"], shown["score"], color=BLUE)
             axes.set(title=title, xlabel="score")
             axes.locator_params(axis="x", nbins=4)
+    section.table(f"{title}, as a table", ranking[["rank", "factor", "score"]], shown=False)
 
 
 def add_dropped(section: Section, dropped: pd.DataFrame) -> None:
