@@ -1,9 +1,11 @@
 """The result folder: one writer at a time, and results that appear whole or not at all."""
 
+import errno
 import fcntl
 import hashlib
 import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -21,6 +23,7 @@ from eyewall.versions import library_versions
 MANIFEST = "run.json"
 _WORK = ".eyewall"
 _HASH_LIMIT_BYTES = 1 << 28
+_DISK_FULL = re.compile(r"No space left|\d requested and \d+ written")  # libraries and Spark drop the error number
 
 
 class ResultFolder:
@@ -89,6 +92,11 @@ def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFol
             _seal(folder, command, settings, out, earlier["files"])
             _publish(out)
             folder.stages.prune()
+        except OSError as error:
+            if _DISK_FULL.search(str(error)):
+                cause = "the disk is full; earlier results are untouched. Make room and run this again"
+                raise OSError(errno.ENOSPC, cause, str(settings.out)) from error
+            raise
         finally:
             shutil.rmtree(folder.root, ignore_errors=True)
             shutil.rmtree(folder.scratch, ignore_errors=True)

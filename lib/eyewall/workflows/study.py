@@ -104,11 +104,12 @@ def prepare_study(
             kept = folder.stages.folder(
                 "held-out errors",
                 [study_key(settings), list(leads)],
-                lambda target: np.save(
-                    target / "change.npy", held_out_forecasts(known, environment.factors, settings, pool)
+                lambda target: np.savez(
+                    target / "change.npz", held_out_forecasts(known, environment.factors, settings, pool)
                 ),
             )
-        known = known.guided(HISTORY_MODEL, np.load(kept / "change.npy"))
+        with np.load(kept / "change.npz") as stored:
+            known = known.guided(HISTORY_MODEL, stored["arr_0"])
     return Study(history, split, samples, known, climatology, first, environment, notes)
 
 
