@@ -82,7 +82,7 @@ def add_outlook(page: Page, model: BuoyModel, series: Series, forecasts: pd.Data
 
 
 def add_test(page: Page, model: BuoyModel, series: Series, tables: Tables) -> None:
-    section = page.section("Test period", "No model, selection or interval has learned from this period.")
+    section = page.section("Test period", "Nothing was fitted on this period, and no forecast uses a later reading.")
     with section.plot("skill", "How far each model's RMSE is below that of persistence.") as axes:
         for name, own in tables["scores"].groupby("model", sort=False):
             axes.plot(

@@ -38,7 +38,7 @@ class RecurrenceAnalysis:
     def of(cls, sample: Sample, settings: RecurrenceSettings) -> Self:
         """Each target's embedding serves all the factors, so that the lengths of their lines can be compared."""
         rows = _in_order(sample, settings.max_rows)
-        targets = [_prepare(np.where(rows < 0, np.nan, target[rows]), settings) for target in sample.targets]
+        targets = [_prepare_target(np.where(rows < 0, np.nan, target[rows]), settings) for target in sample.targets]
         runs = np.cumsum(rows < 0)
         embeddings = [choose_embedding(target, runs, settings.dimension, settings.delay) for target in targets]
         return cls(sample.factors, rows, targets, embeddings, settings)
@@ -70,6 +70,13 @@ def _in_order(sample: Sample, most: int) -> np.ndarray:
     order = np.argsort(pd.factorize(groups)[0], kind="stable")
     breaks = (np.diff(groups[order]) != 0) | (np.diff(skipped[order]) != 0)
     return np.insert(latest[order], np.flatnonzero(breaks) + 1, -1)
+
+
+def _prepare_target(series: np.ndarray, settings: RecurrenceSettings) -> np.ndarray:
+    """A target that mostly stands still is coarse, or a class, rather than stuck."""
+    prepared = _prepare(series, settings)
+    is_coarse = 2 * np.isfinite(prepared).sum() < np.isfinite(series).sum()
+    return _prepare(series, settings.model_copy(update={"stuck_rows": 0})) if is_coarse else prepared
 
 
 def _prepare(series: np.ndarray, settings: RecurrenceSettings) -> np.ndarray:

@@ -46,7 +46,7 @@ class LstmSettings(Section):
     units: int = Field(24, ge=1, le=512, description="size of the state")
     patch: int = Field(4, ge=1, description="steps that the LSTM reads at once")
     updates: int = Field(1000, ge=1, le=100_000, description="batches of training, at most")
-    epochs: int = Field(6, ge=1, description="passes over the rows, at most")
+    epochs: int = Field(16, ge=1, description="passes over the rows, at most")
     batch_rows: int = Field(128, ge=1, le=1024, description="rows in a batch")
     rate: float = Field(0.005, gt=0, le=1, description="the highest learning rate")
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 
@@ -17,13 +18,13 @@ class GatedMLP(RegressorMixin, BaseEstimator):
     fall back on persistence. `alpha` pulls the network toward the plain mean.
     """
 
-    def __init__(self, members: int = 2, hidden: int = 4, alpha: float = 3.0, random_state: int = 0) -> None:
+    def __init__(self, members: int = 2, hidden: int = 4, alpha: float = 15.0, random_state: int = 0) -> None:
         self.members = members
         self.hidden = hidden
         self.alpha = alpha
         self.random_state = random_state
 
-    def __sklearn_tags__(self):  # type: ignore[no-untyped-def]
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.regressor_tags.poor_score = True  # on columns that are not forecasts
         return tags

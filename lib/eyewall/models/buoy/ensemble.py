@@ -1,6 +1,6 @@
 """The stack: its training forward in time, and its forecasts with their uncertainty."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import pairwise, product
@@ -16,6 +16,7 @@ from eyewall.models.buoy.combiner import GatedMLP
 from eyewall.models.buoy.inputs import Inputs, scale_floor
 from eyewall.models.buoy.members import Course, Fold
 from eyewall.models.buoy.series import Series
+from eyewall.models.buoy.trust import MEMORY_STEPS, trust
 from eyewall.settings.buoy import StackSettings
 
 STACK = "crt-el"
@@ -25,7 +26,10 @@ _CHANCES = np.linspace(0.001, 0.999, 999)
 
 @dataclass(frozen=True)
 class Ensemble:
-    """`learned` holds plain arrays, named `lstm/N`, `svr/LEAD/ATTRIBUTE`, `mlp/LEAD/ATTRIBUTE` and `errors/LEAD`."""
+    """`learned` holds plain arrays: `lstm/N`, `svr/LEAD/NAME`, `mlp/LEAD/NAME` and `record/LEAD/NAME`.
+
+    The record tells how the stack did on unseen training steps: quantiles of its errors, and its last forecasts.
+    """
 
     target: str
     drivers: list[str]
@@ -46,16 +50,20 @@ class Ensemble:
         items = list(product(folds, range(len(leads))))
         machines = dict(zip(items, pool.map(members.train_svr, course, items, "Training the SVR"), strict=True))
         learned = {f"lstm/{layer}": weights for layer, weights in enumerate(networks[0][0])}
-        unseen = np.concatenate([fold.unseen for fold in folds])
-        by_lstm = np.concatenate([changes for _, changes in networks])
+        unseen = np.arange(folds[-1].cut, len(series))
+        by_lstm = np.concatenate([changes for _, changes in reversed(networks)])
         for index, lead in enumerate(leads):
-            by_svr = np.concatenate([machines[fold, index][1] for fold in folds])
-            known = ~np.isnan(inputs.change[unseen, index])
-            table, rows = _opinions(inputs, unseen, by_lstm[:, index], by_svr)[known], unseen[known]
+            by_svr = np.concatenate([machines[fold, index][1] for fold in reversed(folds)])
+            table, change = _opinions(inputs, unseen, by_lstm[:, index], by_svr), inputs.change[unseen, index]
+            known, pairs = ~np.isnan(change), int(np.count_nonzero(~np.isnan(inputs.change[:, index])))
             mlp = GatedMLP(hidden=settings.hidden, random_state=seed)
-            mlp.fit(table, inputs.change[rows, index], inputs.weights(rows))
+            mlp.fit(table[known], change[known], inputs.weights(unseen[known]))
+            combined, last = mlp.predict(table), slice(-MEMORY_STEPS - inputs.reach[index], None)
+            errors = change - combined * trust(combined, change, inputs.reach[index], pairs)
+            record = {"errors": np.quantile(errors[known], _CHANCES), "pairs": np.asarray(pairs)}
+            record |= {"times": series.times[unseen[last]].to_numpy(), "forecasts": combined[last]}
             learned |= _fitted(machines[folds[0], index][0], f"svr/{lead}/") | _fitted(mlp, f"mlp/{lead}/")
-            learned[f"errors/{lead}"] = np.quantile(inputs.change[rows, index] - mlp.predict(table), _CHANCES)
+            learned |= {f"record/{lead}/{name}": values for name, values in record.items()}
         named = str(series.target.name), list(series.drivers), series.step, list(leads)
         return cls(*named, settings, floor, bool((series.target < 0).any()), learned)
 
@@ -66,22 +74,36 @@ class Ensemble:
         inputs = Inputs.of(
             replace(series, drivers=series.drivers[self.drivers]), self.leads, self.settings.window, self.floor
         )
-        course, weights = Course(inputs, self.settings, 0), list(self._under("lstm/").values())
-        by_lstm = np.concatenate(pool.map(members.run_lstm, (course, weights), members.in_parts(rows), isolated=True))
         level, scale, tables = inputs.level[rows], inputs.scale[rows], []
-        for index, lead in enumerate(self.leads):
-            svr = self._revive(members.blank_svr(course, index), f"svr/{lead}/")
-            changes = {"lstm": by_lstm[:, index], "mk-svr": members.run_svr(inputs, rows, index, svr)}
-            mlp = self._revive(GatedMLP(hidden=self.settings.hidden), f"mlp/{lead}/")
-            change, errors = mlp.predict(_opinions(inputs, rows, *changes.values())), self.learned[f"errors/{lead}"]
+        for lead, changes in self._changes(inputs, series.times, rows, pool):
+            errors = self.learned[f"record/{lead}/errors"]
             low, high = np.interp([(1 - interval) / 2, (1 + interval) / 2], _CHANCES, errors)
-            models = {STACK: {"value": change, "low": change + low, "high": change + high}}
-            for model, columns in (models | {name: {"value": own} for name, own in changes.items()}).items():
+            for model, change in changes.items():
+                columns = {"value": change} | ({"low": change + low, "high": change + high} if model == STACK else {})
                 values = {name: self._possible(level + scale * column) for name, column in columns.items()}
                 if model == STACK and bloom_level is not None:
                     values["bloom_chance"] = 1 - np.interp((bloom_level - level) / scale - change, errors, _CHANCES)
                 tables.append(pd.DataFrame({"model": model, "time": series.times[rows], "lead": lead, **values}))
         return pd.concat(tables, ignore_index=True)
+
+    def _changes(
+        self, inputs: Inputs, times: pd.DatetimeIndex, rows: np.ndarray, pool: Pool
+    ) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
+        """Each model's forecast change by lead. The steps before `rows` are forecast too, for their recent record."""
+        steps = np.arange(max(rows[0] - inputs.reach.max() - MEMORY_STEPS, 0), rows[-1] + 1)
+        course, weights = Course(inputs, self.settings, 0), list(self._under("lstm/").values())
+        by_lstm = np.concatenate(pool.map(members.run_lstm, (course, weights), members.in_parts(steps), isolated=True))
+        for index, lead in enumerate(self.leads):
+            svr = self._revive(members.blank_svr(course, index), f"svr/{lead}/")
+            mlp = self._revive(GatedMLP(hidden=self.settings.hidden), f"mlp/{lead}/")
+            own = {"lstm": by_lstm[:, index], "mk-svr": members.run_svr(inputs, steps, index, svr)}
+            combined, record = mlp.predict(_opinions(inputs, steps, *own.values())), self._under(f"record/{lead}/")
+            # Forecasts of steps that the models have learned would flatter them.
+            unlearned = pd.Series(record["forecasts"], record["times"]).reindex(times[steps]).to_numpy()
+            judged = np.where(np.isnan(unlearned), combined, unlearned)
+            kept = trust(judged, inputs.change[steps, index], inputs.reach[index], record["pairs"])
+            changes = {STACK: combined * kept, **own}
+            yield lead, {model: change[rows - steps[0]] for model, change in changes.items()}
 
     @property
     def fewest_readings(self) -> int:

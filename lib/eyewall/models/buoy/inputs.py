@@ -14,7 +14,7 @@ import pandas as pd
 from eyewall.models.buoy.series import DAY, Series
 
 _LIMIT = 30
-_MOVEMENT_STEPS = 24
+_MOVEMENT_STEPS = 12
 _RHYTHM_DAYS = (2, 7)
 
 

@@ -11,6 +11,7 @@ from eyewall.settings.buoy import LstmSettings
 
 _UPDATES_PER_CALL = 25
 _DRIVER_CHANNELS = 3
+_DECAY = 250  # over the root of the rows, so that a short record gets a simpler network
 
 
 class Shape(NamedTuple):
@@ -37,12 +38,13 @@ def train(inputs: Inputs, lessons: np.ndarray, settings: LstmSettings, seed: int
     progress = (np.arange(calls * _UPDATES_PER_CALL) + 0.5) / (calls * _UPDATES_PER_CALL)
     rates = settings.rate * np.minimum(progress / 0.05, (1 + np.cos(np.pi * progress)) / 2)
     spread = np.nanmean(np.abs(lessons), axis=0) + 1e-6
-    for rate in rates.reshape(calls, -1).astype(np.float32):
+    schedule = np.column_stack([rates, np.exp(-rates * _DECAY / np.sqrt(len(rows)))]).astype(np.float32)
+    for part in np.split(schedule, calls):
         drawn = rng.choice(rows, (_UPDATES_PER_CALL, settings.batch_rows), p=inputs.weights(rows) / len(rows))
         own, drivers, direct = _batch(inputs, drawn, settings.patch)
         drivers *= rng.random((*drawn.shape, 1, shape.drivers)) < 0.7  # sensors fail, so lean on none of them
         with silenced():
-            trainer.learn((own, drivers, direct), (lessons[drawn] / spread).astype(np.float32), rate)
+            trainer.learn((own, drivers, direct), (lessons[drawn] / spread).astype(np.float32), part)
     *hidden, kernel = trainer.network.get_weights()
     return [*hidden, (kernel * spread).astype(np.float32)]
 
@@ -85,7 +87,7 @@ class _Trainer:
 
     def __init__(self, shape: Shape) -> None:
         self.network = _network(shape, 0)
-        self.optimiser = keras.optimizers.AdamW(weight_decay=0.1)
+        self.optimiser = keras.optimizers.Adam()
         self.optimiser.build(self.network.trainable_variables)
         self.learn = tf.function(self._learn, jit_compile=True, autograph=False)
 
@@ -94,15 +96,19 @@ class _Trainer:
         for variable in self.optimiser.variables:
             variable.assign(np.zeros(variable.shape, variable.dtype))
 
-    def _learn(self, batches: tuple[Any, ...], change: Any, rates: Any) -> None:
+    def _learn(self, batches: tuple[Any, ...], change: Any, schedule: Any) -> None:
+        """`schedule` has, for each update, its learning rate and the share of every weight that it keeps."""
+
         def update(index: Any) -> list[Any]:
             with tf.GradientTape() as tape:
                 predicted = self.network(tuple(part[index] for part in batches))
                 error = tf.where(tf.math.is_nan(change[index]), 0.0, change[index] - predicted)
                 loss = tf.reduce_mean(tf.sqrt(1 + error**2))  # quadratic for usual errors, linear for spikes
             variables = self.network.trainable_variables
-            self.optimiser.learning_rate.assign(rates[index])
+            self.optimiser.learning_rate.assign(schedule[index, 0])
             self.optimiser.apply(tape.gradient(loss, variables), variables)
+            for variable in variables:
+                variable.assign(variable * schedule[index, 1])
             return [index + 1]
 
         tf.while_loop(lambda index: index < _UPDATES_PER_CALL, update, [0])
