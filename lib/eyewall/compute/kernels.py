@@ -9,7 +9,10 @@ import numpy as np
 from numba.extending import overload
 
 # Sums may be reordered and products fused; NaN and infinity keep their meaning.
-kernel = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+# A helper that is not inlined exists twice, reordered in two ways, and a fresh kernel calls another than a cached one.
+kernel = numba.njit(
+    cache=True, nogil=True, forceinline=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy"
+)
 
 _TAYLOR = tuple(np.float32(math.log(2) ** power / math.factorial(power)) for power in range(7, -1, -1))
 _LOG2_E = np.float32(math.log2(math.e))
