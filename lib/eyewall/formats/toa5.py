@@ -2,13 +2,13 @@
 
 import csv
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 
 from eyewall.errors import InputError
 from eyewall.formats.table import is_text
 from eyewall.formats.tabular.cells import Table, from_rows
-from eyewall.formats.tabular.layout import SAMPLE_ROWS, find_layout, is_remark
+from eyewall.formats.tabular.layout import Layout, distinct_names, filled, is_remark
 from eyewall.formats.tabular.numbers import decimal_mark
 from eyewall.formats.text import read_head, read_utf8
 
@@ -32,7 +32,10 @@ def read_toa5(path: Path, encoding: str) -> list[Table]:
             ]
         except csv.Error:
             raise InputError("a field is too long for a table", path) from None
-        layout = find_layout(rows[:SAMPLE_ROWS], path)
+        start = next((index for index, row in enumerate(rows) if row and row[0][:1].isdigit()), None)
+        if start is None:
+            continue  # a download with nothing new
+        layout = _layout(rows[:start], path, top + 2)
         records, numbers = rows[layout.start :], range(top + layout.start + 2, stop + 1)
         width = len(layout.names)
         for row, line in zip(records, numbers, strict=True):
@@ -42,4 +45,17 @@ def read_toa5(path: Path, encoding: str) -> list[Table]:
         tables.append(
             from_rows(records, numbers, layout, path, decimal_mark(cell for row in records[:50] for cell in row) or ".")
         )
+    if not tables:
+        raise InputError("has a TOA5 header but no rows", path)
     return tables
+
+
+def _layout(rows: list[list[str]], path: Path, line: int) -> Layout:
+    """From the rows above the records: names, then units and statistics."""
+    if not any(map(filled, rows)):
+        raise InputError("has no row of column names above its data", path, line)
+    header, *under = [[cell.strip() for cell in row] for row in rows if filled(row)]
+    while not header[-1]:
+        header.pop()
+    units = [" ".join(cells[1:]).strip() for cells in zip_longest(header, *under, fillvalue="")][: len(header)]
+    return Layout(header, distinct_names(header, units), units, len(rows))

@@ -1,14 +1,11 @@
 """`eyewall buoy`: find what drives a buoy series and forecast it."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from eyewall.compute.launch import open_pool
 from eyewall.folder import result_folder
 from eyewall.formats.logger import read_logger
 from eyewall.models.buoy.baselines import baselines
-from eyewall.models.buoy.ensemble import Ensemble
 from eyewall.models.buoy.saved import FILE, BuoyModel
 from eyewall.models.buoy.scores import score, with_observed
 from eyewall.progress import Progress
@@ -17,7 +14,7 @@ from eyewall.report.page import Page
 from eyewall.settings.buoy import BuoySettings, Cleaning
 from eyewall.summary import Summary
 from eyewall.tables import write_parquet
-from eyewall.workflows.buoy_study import prepare_buoy, select_drivers
+from eyewall.workflows.buoy_study import fit_stack, prepare_buoy, select_drivers
 
 _SHOWN_ROWS = 10
 
@@ -34,8 +31,7 @@ def buoy(settings: BuoySettings, progress: Progress | None = None) -> Summary:
             with folder.stage("selection"):
                 drivers = select_drivers(study, settings, pool)
             with folder.stage("training"):
-                training = replace(series, drivers=series.drivers[drivers.ranking["factor"]]).head(study.cut)
-                ensemble = Ensemble.fit(training, study.leads, settings.stack, pool, settings.seed)
+                ensemble = fit_stack(study, drivers, settings, pool)
             with folder.stage("forecasting"):
                 ours = ensemble.forecast(series, rows, pool, settings.interval, settings.bloom_level)
         with folder.stage("scoring"):

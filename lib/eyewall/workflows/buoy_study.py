@@ -1,4 +1,4 @@
-"""From a logger's readings to a series with its test period, and the drivers chosen before that period."""
+"""From a logger's readings to a series with its test period, and the drivers and stack that come from before it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,6 +11,7 @@ from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
 from eyewall.formats.logger import Readings
 from eyewall.formats.tabular.columns import named_column
+from eyewall.models.buoy.ensemble import Ensemble
 from eyewall.models.buoy.series import HOUR, Series, natural_step, unfit_drivers
 from eyewall.selection.sample import sample_table
 from eyewall.selection.stages import Selector
@@ -102,3 +103,8 @@ def select_drivers(study: BuoyStudy, settings: BuoySettings, pool: Pool) -> Driv
     measures.insert(0, "factor", [sample.names[factor] for factor in measures.index])
     measures.insert(1, "selected", measures["factor"].isin(selection.ranking["factor"]))
     return Drivers(selection.ranking, pd.concat([unread, selection.dropped], ignore_index=True), measures, selector)
+
+
+def fit_stack(study: BuoyStudy, drivers: Drivers, settings: BuoySettings, pool: Pool) -> Ensemble:
+    training = replace(study.series, drivers=study.series.drivers[drivers.ranking["factor"]]).head(study.cut)
+    return Ensemble.fit(training, study.leads, settings.stack, pool, settings.seed)
