@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check setup java pins
+.PHONY: demo test check setup java pins docs benchmarks
 
 demo: java setup
 	./spark-submit.sh jobs/pipeline.py --config conf/demo.toml
@@ -26,6 +26,13 @@ setup: .venv/installed
 
 java:
 	@./spark-submit.sh --check-java
+
+docs: setup
+	$(BIN)/python docs/settings.py > docs/settings.md
+
+benchmarks: java setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[benchmarks]'
+	$(BIN)/python -m benchmarks $(ONLY)
 
 pins:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra test --no-header --no-annotate pyproject.toml -o constraints.txt

@@ -1,9 +1,17 @@
 """What every benchmark shares: timing, peak memory and the printed table."""
 
+import os
 import resource
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared/data"
+EYEWALL = Path(sys.executable).with_name("eyewall")
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -21,7 +29,23 @@ def peak_gb() -> float:
     return max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)) / 2**20
 
 
-def report(job: str, ours: float, peer: str = "", theirs: float | None = None) -> None:
+def process(*command: object) -> tuple[float, float]:
+    """The wall time of a command, and the most gigabytes that any one of its processes held."""
+    start = time.perf_counter()
+    # A child's peak starts at its parent's, so a small shell stands between them.
+    child = subprocess.Popen(["sh", "-c", '"$@" >&2', "sh", *map(str, command)], stderr=subprocess.PIPE)
+    output = child.stderr.read()
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(output.decode())
+    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+
+
+def report(job: str, ours: float, peer: str = "", theirs: float | None = None, gb: float | None = None) -> None:
     """Print a row of the table in docs/performance.md."""
-    against = f"{peer} | {theirs:.3g} s | {theirs / ours:.1f}" if theirs else " | | "
-    print(f"| {job} | {ours:.3g} s | {against} |", flush=True)
+    against = [peer, _time(theirs), f"{theirs / ours:,.1f}"] if theirs else [""] * 3
+    print("|", " | ".join([job, _time(ours), f"{gb:.2f} GB" if gb else "", *against]), "|", flush=True)
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"

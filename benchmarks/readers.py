@@ -1,7 +1,6 @@
 """Reading HURDAT2 and ATCF b-decks, beside the other Python readers, on one core.
 
-    pip install tropycal hurdat2py hurdat2parser stormevents atcf-data-parser
-    python -m benchmarks.readers ../shared/data/tracks
+python -m benchmarks.readers
 
 Ours is the whole of `read_tracks`, with its checks and its search for storms given twice. Imports are not timed.
 Peers that can only download are handed the local files in place of their requests.
@@ -11,7 +10,6 @@ import contextlib
 import datetime
 import gzip
 import io
-import sys
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -25,7 +23,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.measure import report, seconds
+from benchmarks.measure import DATA, report, seconds
 from eyewall.formats.table import read_table
 from eyewall.formats.tracks import read_tracks
 from eyewall.settings.tracks import TracksSettings
@@ -112,4 +110,4 @@ def main(tracks: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data/tracks"))
+    main(DATA / "tracks")

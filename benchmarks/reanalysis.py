@@ -1,8 +1,8 @@
 """Factors from grids, against selecting and averaging each fix's box with xarray. One core each.
 
-    python -m benchmarks.reanalysis FOLDER [CASE...]
+    python -m benchmarks.reanalysis [CASE...]
 
-The first run of a case writes its generated grids into FOLDER: up to 4 GB.
+The first run of a case writes its generated grids into out/benchmark-grids: up to 4 GB.
 """
 
 import sys
@@ -18,7 +18,7 @@ import pandas as pd
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import peak_gb, report, seconds
+from benchmarks.measure import ROOT, peak_gb, report, seconds
 from eyewall.compute.pool import Pool
 from eyewall.factors.history import History
 from eyewall.factors.reanalysis.extract import Extraction
@@ -122,7 +122,7 @@ def measure(folder: Path, case: str) -> None:
     fixes = pd.read_parquet(stored)
     shape = ours(folder, fixes[:1]).shape  # loads the compiled kernels
     taken = seconds(lambda: ours(folder, fixes), 1 if deflated else 3)  # a short run would time the disk, not the code
-    print(f"{len(fixes)} fixes at {fixes.time.nunique()} times, {shape[1]} factors, peak {peak_gb():.2f} GB")
+    job, gb = f"{shape[1]} factors for {len(fixes):,} fixes from {job}", peak_gb()
     # Whole time steps, so that the peer gains from its chunk cache as it would over all the fixes, and no more.
     some = fixes[fixes.time.isin(fixes.time.unique()[::peer_stride])]
     for stacked, peer in {False: "xarray, a mean per region", True: "xarray, regions stacked"}.items():
@@ -130,10 +130,10 @@ def measure(folder: Path, case: str) -> None:
             variables = [files.enter_context(xr.open_dataset(folder / f"{name}.nc"))[name] for name in VARIABLES]
             with_xarray(variables, fixes[-1:], stacked)
             theirs = seconds(partial(with_xarray, variables, some, stacked)) * len(fixes) / len(some)
-        report(f"Factors from {job}", taken, f"{peer} (scaled from {len(some)} fixes)", theirs)
+        report(job, taken, f"{peer} (scaled from {len(some)} fixes)", theirs, gb)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for chosen in sys.argv[2:] or CASES:
-            measure(Path(sys.argv[1], chosen), chosen)
+        for chosen in sys.argv[1:] or CASES:
+            measure(ROOT / "out/benchmark-grids" / chosen, chosen)

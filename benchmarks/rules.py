@@ -10,7 +10,7 @@ from pathlib import Path
 import fim
 import numpy as np
 
-from benchmarks.measure import report, seconds
+from benchmarks.measure import DATA, ROOT, report, seconds
 from eyewall.compute.launch import open_pool
 from eyewall.compute.pool import Pool
 from eyewall.models.rules.fitness import GENE_BITS
@@ -20,7 +20,6 @@ from eyewall.settings.rules import RulesSettings
 from eyewall.workflows.rule_records import Reading, read_records
 from eyewall.workflows.rule_study import prepare_rules
 
-ROOT = Path(__file__).parents[1]
 SAMPLED_CHROMOSOMES = 20
 
 
@@ -65,4 +64,4 @@ def main(table: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else ROOT.parent / "shared/data/environment/ships_predictors.parquet")
+    main(Path(sys.argv[1]) if sys.argv[1:] else DATA / "environment/ships_predictors.parquet")

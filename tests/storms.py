@@ -5,7 +5,7 @@ import pandas as pd
 
 from eyewall.cli.main import main
 from eyewall.geodesy import displace
-from eyewall.tables import TRACK_COLUMNS, write_parquet
+from eyewall.tables import KNOT_MS, TRACK_COLUMNS, write_parquet
 
 QUICK = """
 leads = [12, 24, 48]
@@ -66,7 +66,8 @@ def make_storms(seasons=range(2001, 2009), per_season=8, steps=24, lat=14, lon=1
     for season in seasons:
         first = pd.Timestamp(season, 7 if lat > 0 else 1, 10)
         for number in range(per_season):
-            storm = _storm(random, f"S{season}-{number:02}", first + pd.Timedelta(days=4 * number), lat, lon, steps)
+            start = first + pd.Timedelta(days=4 * number % 161)
+            storm = _storm(random, f"S{season}-{number:02}", start, lat, lon, steps)
             storms.append(storm.assign(name=f"Storm {number}", basin=basin, season=season, status="TS"))
     table = pd.concat(storms, ignore_index=True)
     return table[TRACK_COLUMNS], table.drop(columns=set(TRACK_COLUMNS) - {"storm_id", "time"})
@@ -91,3 +92,16 @@ def one_storm(lat, lon, wind=30.0, hours=None, storm_id="A", start="2020-08-01",
     columns = {"storm_id": storm_id, "name": None, "basin": "WP", "season": pd.Timestamp(start).year, "time": time}
     columns |= {"lat": np.array(lat, float), "lon": lon, "wind": wind, "pressure": 980.0, "status": status}
     return pd.DataFrame(columns)
+
+
+def write_carq(path, fixes, revised=lambda cycle, fix: fix):
+    lines = []
+    for at, cycle in enumerate(fixes["time"]):
+        for fix in fixes[max(at - 4, 0) : at + 1].itertuples():
+            fix, lead = revised(cycle, fix), (fix.time - cycle) // pd.Timedelta(hours=1)
+            place = f"{fix.lat * 10:3.0f}N, {fix.lon * 10:4.0f}E, {fix.wind / KNOT_MS:3.0f}"
+            lines.append(
+                f"WP, 07, {cycle:%Y%m%d%H}, 01, CARQ, {lead:3}, {place}, {fix.pressure * (lead == 0):4.0f}, TS,\n"
+            )
+    path.write_text("".join(lines))
+    return path

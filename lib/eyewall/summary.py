@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
+from math import isfinite
 from pathlib import Path
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_MOST_DECIMALS = 8
 
 
 @dataclass(frozen=True)
@@ -21,10 +26,26 @@ class Summary:
     answer: list[str] = field(default_factory=list)
 
 
-def cell_text(value: Any) -> str:
-    """A value as the terminal and the report show it."""
-    if value is None or str(value) in ("nan", "NaT", "<NA>"):
-        return "-"
+@dataclass(frozen=True)
+class ColumnText:
+    name: str
+    cells: list[str]
+    is_numeric: bool
+
+
+def table_text(table: pd.DataFrame) -> list[ColumnText]:
+    """A table as the terminal and the report show it. A column's numbers get as many decimals as any of them needs."""
+    columns = []
+    for name, column in table.items():
+        values = column.astype(object).where(column.notna(), None).tolist()
+        numbers = [Decimal(f"{value:.6g}") for value in values if isinstance(value, float) and isfinite(value)]
+        decimals = min(max((-int(number.as_tuple().exponent) for number in numbers), default=0), _MOST_DECIMALS)
+        is_numeric = all(type(value) in (int, float, NoneType) for value in values)
+        columns.append(ColumnText(str(name), [_cell_text(value, max(decimals, 0)) for value in values], is_numeric))
+    return columns
+
+
+def _cell_text(value: Any, decimals: int) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
-    return f"{value + 0:.7g}" if isinstance(value, float) else str(value)
+    return "-" if value is None else f"{value:z.{decimals}f}" if isinstance(value, float) else str(value)

@@ -12,8 +12,9 @@ import pandas as pd
 import pytest
 import shapely
 
+from eyewall.formats.wind import averaging_factor
 from eyewall.tables import KNOT_MS, write_parquet
-from tests.storms import eyewall, make_storms
+from tests.storms import eyewall, make_storms, write_carq
 
 KEY = ["model", "storm_id", "time", "lead"]
 FIXES, FACTORS = make_storms()
@@ -32,19 +33,6 @@ def forecast(trained, tmp_path):
         return code or pd.read_parquet(tmp_path / "out/forecasts.parquet")
 
     return make
-
-
-def write_carq(path, fixes, revised=lambda cycle, fix: fix):
-    lines = []
-    for at, cycle in enumerate(fixes["time"]):
-        for fix in fixes[max(at - 4, 0) : at + 1].itertuples():
-            fix, lead = revised(cycle, fix), (fix.time - cycle) // pd.Timedelta(hours=1)
-            place = f"{fix.lat * 10:3.0f}N, {fix.lon * 10:4.0f}E, {fix.wind / KNOT_MS:3.0f}"
-            lines.append(
-                f"WP, 07, {cycle:%Y%m%d%H}, 01, CARQ, {lead:3}, {place}, {fix.pressure * (lead == 0):4.0f}, TS,\n"
-            )
-    path.write_text("".join(lines))
-    return path
 
 
 def test_all_times_in_a_new_process_equals_the_runs_own_forecasts(trained, tmp_path):
@@ -83,8 +71,6 @@ def test_the_factor_that_pushes_most_is_named(forecast, tmp_path):
 
 
 def test_other_winds_are_converted(forecast):
-    from eyewall.formats.wind import averaging_factor
-
     converted = forecast(STORM.assign(wind=STORM["wind"] * averaging_factor(1, 10)), minutes=10)
     assert converted["wind"].tolist() == pytest.approx(forecast(STORM)["wind"].tolist(), abs=1e-3)
 
@@ -125,6 +111,16 @@ def test_a_third_party_reads_our_adeck_and_a_second_run_adds_nothing(forecast, t
     assert read[["BASIN", "CY", "TAU"]].values.tolist() == [["WP", 7, lead] for lead in (12, 24, 48)]
     assert read["LONE/W"].tolist() == [f"{lon * 10:.0f}E" for lon in ours["lon"]]
     assert read["VMAX"].tolist() == (ours["wind"] / KNOT_MS).round().tolist()
+
+
+def test_a_storm_with_no_number_keeps_the_one_that_it_is_given(forecast, tmp_path):
+    numbers = {}
+    for moment in ("2008071900", "2008072100", "2008072300"):
+        found = forecast(FIXES, "--issue-time", moment, "--adeck", tmp_path / f"{moment}.dat", models="cliper")
+        given = dict.fromkeys(line[:6] for line in (tmp_path / f"{moment}.dat").read_text().splitlines())
+        for storm, number in zip(found["storm_id"].unique(), given, strict=True):
+            assert numbers.setdefault(storm, number) == number
+    assert len(set(numbers.values())) == 3
 
 
 def test_adeck_never_adds_to_another_kind_of_file(forecast, tmp_path):

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from rich import box, progress
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 
 from eyewall.progress import Progress
-from eyewall.summary import Summary, cell_text
+from eyewall.summary import Summary, table_text
 
 _LOG_SECONDS = 10
 
@@ -60,13 +60,11 @@ def show(summary: Summary) -> None:
     for note in summary.notes:
         console.print(_printable(note))
     for title, frame in summary.tables.items():
-        columns = [
-            Column(_printable(str(name)), justify="right" if kind.kind in "iuf" else "left", overflow="fold")
-            for name, kind in frame.dtypes.items()
-        ]
-        table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
-        for row in frame.itertuples(index=False):
-            table.add_row(*(_printable(cell_text(value)) for value in row))
+        table, columns = Table(box=box.SIMPLE_HEAD, show_edge=False), table_text(frame)
+        for column in columns:
+            table.add_column(_printable(column.name), justify="right" if column.is_numeric else "left", overflow="fold")
+        for row in zip(*(column.cells for column in columns), strict=True):
+            table.add_row(*map(_printable, row))
         console.print("\n" + _printable(title), style="bold")
         console.print(table, soft_wrap=False)
     for sentence in summary.answer:

@@ -5,10 +5,11 @@ import numpy as np
 from eyewall.factors.history import History, State
 from eyewall.geodesy import displace
 
-_POSITION_ERROR_KM = 17 / np.sqrt(np.pi / 2)  # along each axis, for a mean miss of 17 km
-_WIND_ERROR_MS = 2.0
-_MEMORY_HOURS = 12  # of an analyst's error from one fix to the next
-_SETTLED_SHARE = 0.6  # of the error, that is still there once later cycles have revised a fix
+# These describe how NHC's CARQ lines differ from its best tracks, over 373 cycles of 2018 to 2021.
+_POSITION_ERROR_KM, _WIND_ERROR_MS = 15.0, 1.5  # standard deviations; that of position is along each axis
+_UNEVENNESS = 0.45  # of the errors' log size, which brings the mean miss to 17 km
+_MEMORY_HOURS = 5  # of an analyst's error from one fix to the next
+_SETTLED_SHARE = 0.77  # of the error, that is still there once later cycles have revised a fix
 
 
 class AsIfLive(History):
@@ -34,8 +35,8 @@ class AsIfLive(History):
 
 
 def _draws(history: History, seed: int) -> np.ndarray:
-    """Standard normal errors, dealt in order of time so that later fixes cannot change those of earlier ones."""
+    """Errors of unit variance, dealt in order of time so that later fixes cannot change those of earlier ones."""
     order = np.argsort(history.fixes["time"].to_numpy(), kind="stable")
-    draws = np.empty((len(order), 3))
+    draws = np.empty((len(order), 4))
     draws[order] = np.random.default_rng(seed).standard_normal(draws.shape)
-    return draws
+    return draws[:, :3] * np.exp(_UNEVENNESS * draws[:, 3:] - _UNEVENNESS**2)

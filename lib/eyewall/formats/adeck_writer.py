@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import shutil
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -72,9 +73,7 @@ def _lines(forecasts: pd.DataFrame, starts: pd.DataFrame, wind_factor: float) ->
         forecasts[key].drop_duplicates().merge(starts[["storm_id", "time", "lat", "lon", "wind"]]).assign(lead=0)
     )
     table = pd.concat([hour_zero, forecasts]).sort_values(["storm_id", "time", "model", "lead"], kind="stable")
-    storms = starts.drop_duplicates("storm_id")
-    numbered = enumerate(zip(storms["storm_id"], storms["basin"], strict=True))
-    labels = {storm: _storm_fields(storm, basin, index) for index, (storm, basin) in numbered}
+    labels = _labels(starts)
     for row in table.itertuples():
         lat, lon = _tenths(row.lat, "NS"), _tenths(row.lon, "EW")
         knots = round(np.nan_to_num(row.wind) * wind_factor / KNOT_MS)
@@ -82,12 +81,24 @@ def _lines(forecasts: pd.DataFrame, starts: pd.DataFrame, wind_factor: float) ->
         yield f"{start}, {lat:>4}, {lon:>5}, {knots:3},    0, XX,   0,    ,    0,    0,    0,    0,"
 
 
-def _storm_fields(storm_id: str, basin: str, index: int) -> str:
-    """Basin and number. A storm with no ATCF or CMA number gets one from 50 on, which no real storm has."""
-    if atcf := re.fullmatch(r"([A-Z]{2})(\d\d)\d{4}", storm_id):
-        return f"{atcf[1]}, {atcf[2]}"
-    serial = re.fullmatch(r"CMA\d{4}(\d\d)", storm_id)
-    return f"{_BASINS.get(basin, basin)}, {serial[1] if serial else 50 + index % 40}"
+def _labels(starts: pd.DataFrame) -> dict[str, str]:
+    """Each storm's basin and number. Storms that share a cycle never share them."""
+    storms = starts.groupby("storm_id").agg(basin=("basin", "first"), first=("time", "min"), last=("time", "max"))
+    labels, held_until = {}, dict[str, pd.Timestamp]()
+    for storm, basin, first, last in storms.sort_values("first", kind="stable").itertuples():
+        free = (label for label in _candidates(storm, basin) if label not in held_until or held_until[label] < first)
+        if (label := next(free, None)) is None:
+            raise InputError(f"an a-deck has no free number for {storm}; give the storms ATCF ids such as WP072024")
+        labels[storm], held_until[label] = label, last
+    return labels
+
+
+def _candidates(storm_id: str, basin: str) -> Iterator[str]:
+    """Its own number or else, the same in every cycle, one from 50 to 89, which no real storm has."""
+    basin = _BASINS.get(basin, basin)
+    if own := re.fullmatch(r"([A-Z]{2})(\d\d)\d{4}|(?:CMA\d{4}|JMA\d+)(\d\d)", storm_id):
+        yield f"{own[1] or basin}, {own[2] or own[3]}"
+    yield from (f"{basin}, {50 + (zlib.crc32(storm_id.encode()) + step) % 40}" for step in range(40))
 
 
 def _tenths(degrees: float, letters: str) -> str:

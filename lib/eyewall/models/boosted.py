@@ -55,17 +55,23 @@ class SmoothHistory(Cliper):
 class BoostedHistory(SmoothHistory):
     """Trees fit trends badly, such as decay over land in proportion to the wind, so they start from the smooth fit.
 
-    They also see that forecast, and the land along it.
+    They also see that forecast, and the land along it. The last 6 h of a best track can be trusted as those of a live
+    one cannot, so real-time input gets a smooth fit of its own.
     """
+
+    live: SmoothHistory | None = None
 
     def refit(self, samples: Samples, pool: Pool) -> None:
         super().refit(samples, pool)
         smooth = super().predict(samples, pool)
         inputs, misses = self._tree_inputs(samples, smooth), (samples.change - smooth).reshape(len(samples), -1)
         self.forest = Forest.fit(inputs, misses, self.settings.xgboost, self.settings.seed, pool)
+        if samples.as_if_live:
+            self.live = SmoothHistory(self.settings)
+            self.live.refit(samples.as_if_live, pool)
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
-        smooth = super().predict(samples, pool)
+        smooth = (self.live if samples.real_time and self.live else super()).predict(samples, pool)
         return smooth + self.forest.predict(self._tree_inputs(samples, smooth), pool).reshape(smooth.shape)
 
     def _tree_inputs(self, samples: Samples, smooth: np.ndarray) -> np.ndarray:
@@ -74,7 +80,10 @@ class BoostedHistory(SmoothHistory):
     def save(self, folder: Path) -> None:
         super().save(folder)
         self.forest.save(folder)
+        if self.live:
+            self.live.save(folder / "real-time")
 
     def load(self, folder: Path) -> None:
         super().load(folder)
-        self.forest = Forest.load(folder)
+        self.forest, self.live = Forest.load(folder), SmoothHistory(self.settings)
+        self.live.load(folder / "real-time")

@@ -67,7 +67,8 @@ def first_wind_season(training: Samples, validation: Samples, settings: StudySet
     Early winds can be biased: CMA's run too high before about 1971.
     """
     season = training.fixes["season"].to_numpy()
-    starts = range(season.min(), max(season.max() - _FEWEST_SEASONS, season.min()) + 1, 11)
+    first, *later = range(season.min(), max(season.max() - _FEWEST_SEASONS, season.min()) + 1, 11)
+    starts = [first, *later[-4:]]
     if len(starts) == 1:
         return starts[0]
     leads = np.unique(np.abs(np.subtract.outer([24, 72], training.leads)).argmin(axis=1))

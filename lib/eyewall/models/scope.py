@@ -1,7 +1,8 @@
 """What a run's models were trained on, and so what they may be applied to."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +10,12 @@ import numpy as np
 import pandas as pd
 
 from eyewall.errors import InputError
+from eyewall.factors.climatology import Climatology
+from eyewall.factors.history import History
 from eyewall.formats.storms.basins import basin_of
 from eyewall.models.environment import selected_names
 from eyewall.models.linear import column_moments
+from eyewall.models.preparation import add_climatology, make_samples
 from eyewall.models.samples import Samples
 from eyewall.tables import FORMAT_VERSION
 
@@ -54,12 +58,13 @@ class Scope:
         covered[~covered] = [basin_of(None, lat, lon) in self.basins for lat, lon in places]
         return covered
 
-    def with_pressure(self, fixes: pd.DataFrame) -> pd.DataFrame:
-        """Where a fix has no pressure, the usual one for its wind."""
-        if not self.pressure_by_wind[0]:
-            return fixes
-        usual = np.interp(fixes["wind"], self.pressure_by_wind[0], self.pressure_by_wind[1])
-        return fixes.assign(pressure=np.where(fixes["pressure"].isna(), usual, fixes["pressure"]))
+    def samples(self, fixes: pd.DataFrame, climatology: Climatology, leads: Sequence[int]) -> Samples:
+        """Whole storms of a history, ready to forecast from. A fix with no pressure gets the usual one for its wind."""
+        if self.pressure_by_wind[0]:
+            usual = np.interp(fixes["wind"], self.pressure_by_wind[0], self.pressure_by_wind[1])
+            fixes = fixes.assign(pressure=np.where(fixes["pressure"].isna(), usual, fixes["pressure"]))
+        samples = add_climatology(make_samples(History(fixes), leads), climatology)
+        return replace(samples, fixes=fixes, history=samples.history.set_axis(fixes.index))
 
     def refuse_foreign(self, factors: pd.DataFrame) -> None:
         """Stop if these factors are not those of the training, by name or by size."""

@@ -16,7 +16,7 @@ from eyewall.report.style import INK, colours, shorten
 from eyewall.settings.forecast import ForecastSettings
 from eyewall.verification.wording import MEASURES, Measure, headline_lead
 
-_MOST_STORMS = 8
+_MOST_STORMS = 12
 _COMPASS = ["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"]
 
 
@@ -30,7 +30,8 @@ def forecast_page(
     folder: ResultFolder,
 ) -> tuple[Page, dict[str, pd.DataFrame]]:
     """The page on the latest storms' last forecasts, and their tables for the terminal."""
-    latest = starts.sort_values("time", ascending=False, kind="stable").drop_duplicates("storm_id").head(_MOST_STORMS)
+    latest = starts.sort_values("time", ascending=False, kind="stable").drop_duplicates("storm_id")
+    latest = latest.head(2 if settings.all_times else _MOST_STORMS)
     page = Page(f"Forecast from {latest['time'].max():%Y-%m-%d %H:%M} UTC", [], folder, ("svg",))
     shown: dict[str, pd.DataFrame] = {}
     distance, speed = MEASURES[settings.units]
@@ -57,7 +58,7 @@ def forecast_page(
         shown |= found
     if len(latest) < len(starts):
         page.answer.append(f"The files hold all {len(starts):,} forecasts of {starts['storm_id'].nunique():,} storms.")
-    return page, dict([*shown.items()][:2]) if settings.all_times else shown
+    return page, shown
 
 
 def _outlook(label: str, start: Any, forecast: pd.DataFrame, distance: Measure, speed: Measure) -> str:

@@ -16,7 +16,7 @@ from eyewall import __version__
 from eyewall.folder import ResultFolder
 from eyewall.report.style import drawing
 from eyewall.settings.base import CommandSettings
-from eyewall.summary import cell_text
+from eyewall.summary import table_text
 
 _MOST_ROWS = 400
 
@@ -32,7 +32,7 @@ class _Table:
     caption: str
     names: list[str]
     styles: list[str]
-    rows: list[list[str]]
+    rows: list[tuple[str, ...]]
     shown: bool
 
 
@@ -59,13 +59,11 @@ class Section:
         """Round the numbers first. A table that is not `shown` opens on a click."""
         if len(table) > _MOST_ROWS:
             caption += f" (the first {_MOST_ROWS} of {len(table):,})"
-        rows = [[cell_text(value) for value in row] for row in table.head(_MOST_ROWS).itertuples(index=False)]
-        styles = [
-            "number" if kind.kind in "iufM" else "long" if any(len(row[at]) > 40 for row in rows) else ""
-            for at, kind in enumerate(table.dtypes)
-        ]
-        if rows:
-            self.tables.append(_Table(caption, [str(name) for name in table.columns], styles, rows, shown))
+        if len(table):
+            columns = table_text(table.head(_MOST_ROWS))
+            styles = ["number" if text.is_numeric else "long" * (max(map(len, text.cells)) > 40) for text in columns]
+            rows = list(zip(*(text.cells for text in columns), strict=True))
+            self.tables.append(_Table(caption, [text.name for text in columns], styles, rows, shown))
 
 
 @dataclass

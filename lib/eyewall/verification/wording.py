@@ -93,7 +93,7 @@ def score_tables(scores: pd.DataFrame, units: str) -> dict[str, pd.DataFrame]:
     for measure in MEASURES[units]:
         rows = scores.dropna(subset=measure.column)
         if len(rows):
-            table = by_lead(rows, measure.column, measure.per_stored_unit, measure.digits)
+            table = by_lead(rows, measure.column, measure.per_stored_unit, measure.digits).astype(object)
             table.loc[len(table)] = ["cases", *rows.groupby("lead")[f"n_{measure.quantity}"].max()]
             tables[measure.title] = table
     return tables

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from eyewall.errors import InputError
@@ -14,7 +13,6 @@ from eyewall.formats.cycles import read_cycles
 from eyewall.formats.paths import expand_paths
 from eyewall.formats.tracks import read_tracks
 from eyewall.formats.wind import averaging_factor
-from eyewall.models.preparation import add_climatology, make_samples
 from eyewall.models.samples import Samples
 from eyewall.models.scope import Scope
 from eyewall.settings.forecast import ForecastSettings
@@ -54,30 +52,22 @@ def read_live_input(settings: ForecastSettings, scope: Scope, climatology: Clima
         rows = history.find(starts["storm_id"], starts["time"])[0]
     given = History(first_given)
     index = given.find(starts["storm_id"], starts["time"])[0]
-    samples = _samples(history, rows, scope, leads)
+    samples = scope.samples(history.fixes, climatology, leads).take(rows)
     samples = replace(
         samples,
         fixes=samples.fixes.assign(storm_id=starts["storm_id"].to_numpy()).set_axis(index),
         history=samples.history.set_axis(index),
         real_time=from_cycles or settings.real_time,
     )
-    inputs = (
-        starts[FIX_KEY]
-        .set_axis(index)
-        .assign(
-            input="real time" if samples.real_time else "best track",
-            fix_age_hours=((settings.issue_time or starts["time"]) - starts["time"]).to_numpy()
-            / np.timedelta64(1, "h"),
-            history_hours=samples.history["storm_age"].astype(float),
-            has_wind=starts["wind"].notna().to_numpy(),
-            has_pressure=starts["pressure"].notna().to_numpy(),
-        )
+    starts = starts.set_axis(index)
+    inputs = starts[FIX_KEY].assign(
+        input="real time" if samples.real_time else "best track",
+        fix_age_hours=((settings.issue_time or starts["time"]) - starts["time"]) / pd.Timedelta(hours=1),
+        history_hours=samples.history["storm_age"].astype(float),
+        has_wind=starts["wind"].notna(),
+        has_pressure=starts["pressure"].notna(),
     )
-    return LiveInput(given, add_climatology(samples, climatology), inputs, files, notes)
-
-
-def _samples(history: History, rows: np.ndarray, scope: Scope, leads: list[int]) -> Samples:
-    return make_samples(History(scope.with_pressure(history.fixes)), leads).take(rows)
+    return LiveInput(given, samples, inputs, files, notes)
 
 
 def _view_ids(fixes: pd.DataFrame) -> pd.Series:

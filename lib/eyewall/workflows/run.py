@@ -8,7 +8,6 @@ from eyewall.compute.pool import Pool
 from eyewall.folder import ResultFolder, result_folder
 from eyewall.models.correction import HISTORY_MODEL
 from eyewall.models.samples import Samples
-from eyewall.models.scope import Scope
 from eyewall.progress import Progress
 from eyewall.report.models import add_factor_gain, add_models
 from eyewall.report.page import Page
@@ -33,19 +32,21 @@ def run(settings: RunSettings, progress: Progress | None = None) -> Summary:
         with open_pool(settings.master, progress) as pool:
             study = prepare_study(history, split, settings.leads, settings, pool, folder)
             tables = select_factors(study, settings, pool, folder) if study.environment else {}
-            known = study.with_selection(study.known, tables.get("selection"))
-            test = study.with_selection(
-                study.samples.take(split.test & is_synoptic(history.fixes)), tables.get("selection")
-            )
+            selection = tables.get("selection")
+            known = study.with_selection(study.known, selection)
             forecaster = train_models(study, known, settings, pool, folder)
             with folder.stage("forecasting"):
+                scope = study.scope(known, tracks, selection)
+                test = scope.samples(history.fixes[split.test], study.climatology, settings.leads)
+                test = study.with_selection(test.take(is_synoptic(test.fixes)), selection)
                 forecasts = forecaster.table(forecaster.guide(test, pool))
                 for model in forecaster.models.values():
                     tables |= model.tables(test, pool)
             tables |= _paper_studies(study, test, settings, pool, folder)
             if settings.refit:
-                known = study.with_selection(study.through_last_season(settings, pool), tables.get("selection"))
+                known = study.with_selection(study.through_last_season(settings, pool), selection)
                 refit_models(forecaster, known, pool, folder)
+                scope = study.scope(known, tracks, selection)
         with folder.stage("scoring"):
             scored = _score(forecasts, study, settings, folder)
             answer = headline(scored.scores, settings.units)
@@ -57,8 +58,7 @@ def run(settings: RunSettings, progress: Progress | None = None) -> Summary:
             for name, table in (tables | {"factors": _all_factors(study)}).items():
                 write_parquet(table, folder.path(f"{name}.parquet"))
             study.climatology.save(folder.path("models/climatology.npz"))
-            sources = study.environment.grid_sources if study.environment else []
-            Scope.of(known, tracks.wind_averaging_minutes, tables.get("selection"), sources).save(folder.path("models"))
+            scope.save(folder.path("models"))
         notes = tracks.notes + study.notes + _selection_notes(tables) + folder.resume_notes()
         with folder.stage("report"):
             _report(answer, scored, tables, study, settings, folder).write(settings, notes)

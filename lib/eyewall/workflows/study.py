@@ -17,6 +17,7 @@ from eyewall.models.correction import HISTORY_MODEL
 from eyewall.models.environment import held_out_forecasts, selected_names, with_environment
 from eyewall.models.leaks import LEAK_LEADS, refuse_leaks
 from eyewall.models.samples import Samples
+from eyewall.models.scope import Scope
 from eyewall.models.split import Split, known_by
 from eyewall.settings.run import StudySettings
 from eyewall.tables import Tracks
@@ -44,6 +45,10 @@ class Study:
         if self.environment is None or selection is None:
             return samples
         return with_environment(samples, self.history, self.environment.factors, selected_names(selection))
+
+    def scope(self, learned: Samples, tracks: Tracks, selection: pd.DataFrame | None) -> Scope:
+        sources = self.environment.grid_sources if self.environment else []
+        return Scope.of(learned, tracks.wind_averaging_minutes, selection, sources)
 
     def through_last_season(self, settings: StudySettings, pool: Pool) -> Samples:
         """`known` and the test seasons too, for models that will forecast the next season."""

@@ -36,18 +36,21 @@ class Attention(Model):
     members: Sequence[list[np.ndarray]] = ()
 
     def refit(self, samples: Samples, pool: Pool) -> None:
+        self.members = pool.map(train_network, *self.plan(samples), "Training the attention networks", isolated=True)
+
+    def plan(self, samples: Samples) -> tuple[Lessons, list[Course]]:
+        """What the members learn from these samples, and how. The first samples set the scales."""
         settings = self.settings.attention
-        if not self.members:
+        if not self.arrays:
             self._learn_scales(samples)
         lessons, design = self._lessons(samples), self._design()
         steps = max(settings.epochs * len(samples) / (_SHARES["own"] * settings.batch_rows), _FEWEST_STEPS)
         steps, rate = (steps * _REFIT_SHARE, settings.rate / 2) if self.members else (steps, settings.rate)
         seeds = np.random.SeedSequence([self.settings.seed, len(samples)]).generate_state(settings.members) >> 1
         starts: Sequence[list[np.ndarray] | None] = self.members or (None,) * settings.members
-        courses = [
+        return lessons, [
             Course(design, int(seed), int(steps), rate, start) for seed, start in zip(seeds, starts, strict=True)
         ]
-        self.members = pool.map(train_network, lessons, courses, "Training the attention networks", isolated=True)
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
         return self._outputs(samples, pool).change * self.arrays["change_scale"]

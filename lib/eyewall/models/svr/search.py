@@ -22,7 +22,7 @@ from eyewall.models.svr.machine import (
 from eyewall.settings.models import SvrSettings
 
 _LOG_BITS, _PAPER_BITS = 5, 10
-_LOG_RANGES = np.log10([[0.03, 100], [0.01, 5], [0.01, 0.8]])  # C, gamma times the inputs' total variance, epsilon
+LOG_RANGES = np.log10([[0.03, 100], [0.01, 5], [0.01, 0.8]])  # C, gamma times the inputs' total variance, epsilon
 _PAPER_EPSILON = 0.01
 _SEARCH_ROWS, _SEARCH_LANDMARKS, _SEARCH_ITERATIONS = 5000, 160, 12
 _FINALISTS = 4
@@ -64,7 +64,7 @@ class _Trial:
         if self.as_paper:
             c, gamma = (decode(chromosome, _PAPER_BITS) + 1) * 100 / 2**_PAPER_BITS
             return Parameters(float(c), float(gamma), _PAPER_EPSILON)
-        low, high = _LOG_RANGES.T
+        low, high = LOG_RANGES.T
         c, gamma, epsilon = 10 ** (low + (high - low) * decode(chromosome, _LOG_BITS) / (2**_LOG_BITS - 1))
         return Parameters(float(c), float(gamma / self.variance), float(epsilon))
 
