@@ -23,6 +23,7 @@ spark.authenticate true
 spark.authenticate.secret $(<"$secret_file")
 spark.master.rest.enabled false
 spark.ui.killEnabled false
+spark.port.maxRetries 0
 spark.worker.cleanup.enabled true
 SETTINGS
     export SPARK_LOCAL_IP=$host SPARK_LOCAL_DIRS=$state SPARK_WORKER_DIR=$state/work SPARK_DAEMON_MEMORY=${SPARK_DAEMON_MEMORY:-512m}
