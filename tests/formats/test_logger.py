@@ -36,6 +36,11 @@ def test_toa5_with_nul_bytes_and_times_that_repeat_and_go_back(tmp_path, missing
     assert "Left out 1 row(s) that repeat an earlier row's time." in readings.notes
 
 
+def test_a_remark_may_stand_above_the_names(tmp_path):
+    header = HEADER.replace('"TIMESTAMP"', 'Cleaned in March\r\n"TIMESTAMP"')
+    assert_clean(read(tmp_path, header + record(0, 1.5) + record(1, "NAN") + record(2, 2.25)))
+
+
 def test_joined_downloads_may_change_their_columns(tmp_path):
     later = HEADER + HEADER.replace("RECORD", "pH") + record(2, 2.25)
     readings = read(tmp_path, HEADER + record(0, 1.5) + record(1, "NAN") + later)

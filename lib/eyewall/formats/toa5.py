@@ -51,10 +51,10 @@ def read_toa5(path: Path, encoding: str) -> list[Table]:
 
 
 def _layout(rows: list[list[str]], path: Path, line: int) -> Layout:
-    """From the rows above the records: names, then units and statistics."""
+    """From the rows above the records: any remarks, the names, then units and statistics."""
     if not any(map(filled, rows)):
         raise InputError("has no row of column names above its data", path, line)
-    header, *under = [[cell.strip() for cell in row] for row in rows if filled(row)]
+    header, *under = [[cell.strip() for cell in row] for row in rows[rows.index(max(rows, key=filled)) :]]
     while not header[-1]:
         header.pop()
     units = [" ".join(cells[1:]).strip() for cells in zip_longest(header, *under, fillvalue="")][: len(header)]

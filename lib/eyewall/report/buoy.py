@@ -128,7 +128,8 @@ def _label_series(axes: Axes, name: str) -> None:
     axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     axes.set_title(name)
-    axes.legend(ncols=3)
+    axes.set_ymargin(0.15)  # room for the legend
+    axes.legend(ncols=3, loc="upper left")
 
 
 def add_drivers(page: Page, tables: Tables, selector: Selector, method: str) -> None:

@@ -45,7 +45,9 @@ class Inputs:
             *(_recent(target, steps) for steps in (6, 24)),
         ]
         unrest = [np.log((_recent(movement, steps).fillna(0) + floor) / scale) for steps in (3, 168)]
-        summary = np.column_stack([*((mark - level) / scale for mark in marks), *unrest])
+        same_hour = pd.concat([level.shift(day * series.steps_per_day) for day in range(7)], axis=1)
+        usual = [np.arcsinh((same_hour.iloc[:, :days].median(axis=1) - level) / scale) for days in (3, 7)]
+        summary = np.column_stack([*usual, *((mark - level) / scale for mark in marks), *unrest])
         rhythm = np.stack([_rhythm(series, series.steps(lead), scale) for lead in leads], axis=1)
         change = np.column_stack([(series.ahead(lead) - target) / scale for lead in leads])
         summary, rhythm, clock, drivers = map(_bounded, (summary, rhythm, _clock(series), _departures(series.drivers)))

@@ -30,7 +30,7 @@ class MultiKernelSVR(RegressorMixin, BaseEstimator):
         kernels: Sequence[Kernel] = (Kernel(), Kernel(0.25), Kernel(1.0)),
         C: float = 1.0,
         epsilon: float = 0.05,
-        smoothing: float = 1.0,
+        smoothing: float = 0.5,
         landmarks: int = 128,
         max_iter: int = 100,
         tol: float = 1e-3,
