@@ -1,4 +1,4 @@
-"""The tutorial and the Python page are run on generated files. The other pages' commands must at least be understood."""
+"""The tutorial and the Python page are run on generated files. Other pages' commands must at least parse."""
 
 import re
 import runpy

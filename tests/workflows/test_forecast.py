@@ -95,6 +95,10 @@ def test_a_cycle_uses_its_own_history_and_no_later_revision(forecast, tmp_path):
     assert ((plain["lon"] == changed["lon"]) == (plain["time"] <= moment.tz_localize("UTC"))).all()
 
 
+def test_real_time_input_gets_a_wider_cone(forecast):
+    assert (forecast(STORM, "--real-time")["cone_km"] > 1.1 * forecast(STORM)["cone_km"]).all()
+
+
 def test_a_third_party_reads_our_adeck_and_a_second_run_adds_nothing(forecast, tmp_path):
     deck = write_carq(tmp_path / "awp072008.dat", STORM)
     theirs, ours = deck.read_text(), forecast(deck, "--adeck", deck)

@@ -31,6 +31,13 @@ def test_every_column_is_selected_or_dropped_with_a_reason(table, tmp_path):
     assert dropped.query("stage == 'screening'")["reason"].to_dict() == reasons
 
 
+def test_a_glob_of_several_tables_is_not_read_as_its_first(table, tmp_path, capsys):
+    for name in "ab":
+        table.to_csv(tmp_path / f"{name}.csv")
+    assert run(tmp_path / "*.csv", "--target", "y") == 2
+    assert "matches 2 files" in capsys.readouterr().err
+
+
 def test_fewer_factors_than_asked_for(table, tmp_path):
     table[["c", "d", "y"]].to_parquet(tmp_path / "t.parquet")
     assert run(tmp_path / "t.parquet", "--target", "y", "--count", "35")["factor"].tolist() == ["c", "d"]

@@ -60,6 +60,7 @@ def test_a_late_model_is_worse(trained, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("model,storm_id,time,lead,wind\nM,S2008-07,2008-08-07 00:00,12,65\n", "as in `wind (kt)`"),
         ("a,b\n1,2\n", "is neither an a-deck nor a table"),
         ("model,storm_id,time,lead,lat,lon\nM,X,1990-01-01 00:00,24,10,130\n", "no forecast can be scored"),
         ("model,storm_id,time,lead,lat,lon\nM,X,1990-01-01 00:00,1.5,10,130\n", "mine.csv:2"),

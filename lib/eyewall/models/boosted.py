@@ -71,7 +71,7 @@ class BoostedHistory(SmoothHistory):
             self.live.refit(samples.as_if_live, pool)
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
-        smooth = (self.live if samples.real_time and self.live else super()).predict(samples, pool)
+        smooth = SmoothHistory.predict(self.live if samples.real_time and self.live else self, samples, pool)
         return smooth + self.forest.predict(self._tree_inputs(samples, smooth), pool).reshape(smooth.shape)
 
     def _tree_inputs(self, samples: Samples, smooth: np.ndarray) -> np.ndarray:

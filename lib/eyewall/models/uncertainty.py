@@ -11,6 +11,7 @@ from eyewall.models.samples import Samples
 from eyewall.verification.calibration import RAPID_HOURS, RAPID_RISE_MS
 
 _CONE_SHARE = 2 / 3
+_LIVE_WIDENING = 1.2  # from simulated real-time input, cones held only 55% of the positions forecast from NHC's CARQ
 _WIND_QUANTILES = (0.1, 0.9)
 _FEWEST_ERRORS = 10
 _NEIGHBOUR_SHARE = 0.3
@@ -30,7 +31,8 @@ class Uncertainty:
         misses = validation.change - forecast
         winds = validation.fixes["wind"].to_numpy()[:, None] + forecast[:, :, 2]
         offsets = [_wind_offsets(wind, miss) for wind, miss in zip(winds.T, misses[:, :, 2].T, strict=True)]
-        return cls(misses[:, :, :2].astype(np.float32), np.array(offsets), _fit_rapid(validation, forecast))
+        track = misses[:, :, :2] * (_LIVE_WIDENING if validation.real_time else 1)
+        return cls(track.astype(np.float32), np.array(offsets), _fit_rapid(validation, forecast))
 
     def cone_km(self) -> np.ndarray:
         lengths = [miss[~np.isnan(miss)] for miss in np.linalg.norm(self.track_misses.astype(float), axis=2).T]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -42,13 +43,10 @@ def compare(settings: CompareSettings, progress: Progress | None = None) -> Summ
         with open_pool(settings.master, progress) as pool:
             for target, contest, selector in _contests(tracks, settings, pool, folder, notes):
                 with folder.stage(f"comparing for {target}"):
-                    found = folder.stages.tables(target, key, lambda c=contest, s=selector: _compare(c, s, settings))  # type: ignore[misc]
-                results.append({name: table.assign(target=target) for name, table in found.items()})
+                    work = partial(_compare, target, contest, selector, settings)
+                    results.append(folder.stages.tables(target, key, work))
         tables = {name: pd.concat([result[name] for result in results], ignore_index=True) for name in results[0]}
-        comparison = tables["comparison"].assign(fitted_to_test=settings.protocol == "paper")
-        tables["comparison"] = comparison[
-            ["method", "model", "target", *comparison.columns.drop(["method", "model", "target"])]
-        ]
+        tables["comparison"].insert(2, "target", tables["comparison"].pop("target"))
         for name, table in tables.items():
             write_parquet(table, folder.path(f"{name}.parquet"))
         notes += folder.resume_notes()
@@ -79,7 +77,7 @@ def _contests(
         yield quantity, contest, error_selector(known, factors, quantity, settings, pool)
 
 
-def _compare(contest: Contest, selector: Selector, settings: CompareSettings) -> dict[str, pd.DataFrame]:
+def _compare(target: str, contest: Contest, selector: Selector, settings: CompareSettings) -> dict[str, pd.DataFrame]:
     methods = dict.fromkeys([settings.method, *settings.methods])
     rankings = {method: selector.select(method, settings.count).ranking for method in methods}
     sets = {method: ranking["factor"].tolist() for method, ranking in rankings.items()}
@@ -91,9 +89,11 @@ def _compare(contest: Contest, selector: Selector, settings: CompareSettings) ->
     if settings.protocol == "forecast":
         sets[NO_FACTORS] = []
     tables = {
-        "comparison": judge(contest, sets, settings.method, selector.pool),
+        "comparison": judge(contest, sets, settings.method, selector.pool).assign(
+            fitted_to_test=settings.protocol == "paper"
+        ),
         "selection": pd.concat([ranking.assign(method=method) for method, ranking in rankings.items()]),
     }
     if settings.resamples:
         tables["stability"] = stability(selector, settings.method, sets[settings.method], settings.resamples)
-    return tables
+    return {name: table.assign(target=target) for name, table in tables.items()}

@@ -1,5 +1,7 @@
 """`eyewall select`: which columns of a table explain its targets."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -66,11 +68,13 @@ def _select(selector: Selector, settings: SelectSettings) -> dict[str, pd.DataFr
 
 
 def _read_sample(settings: SelectSettings, pool: Pool, folder: ResultFolder) -> tuple[Sample, list[str]]:
-    path = settings.table if settings.table.is_dir() else expand_paths([settings.table])[0]
+    path, *more = [settings.table] if settings.table.is_dir() else expand_paths([settings.table])
+    if more:
+        raise InputError(f"matches {len(more) + 1} files; give one table, or a folder of Parquet parts", settings.table)
     folder.record_inputs([path])
     large = _large_parquet_columns(path)
     table = None if large else read_table(path, settings.encoding)
-    names = large or [str(name) for name in table]  # type: ignore[union-attr]
+    names = large if table is None else [str(name) for name in table]
     targets, ignored = (
         [named_column(name, names, path) for name in given] for given in (settings.target, settings.ignore)
     )
@@ -86,9 +90,8 @@ def _read_sample(settings: SelectSettings, pool: Pool, folder: ResultFolder) -> 
     if not len(sample.usable):
         reasons = "".join(f"; {name} is {reason}" for name, reason in [*sample.left_out.items()][:5])
         raise InputError(f"no column can be a factor{reasons}", path)
-    notes = [f"Left out {len(keys) - len(sample.positions):,} rows that lack a target."] * (
-        len(keys) > len(sample.positions)
-    )
+    lacking = len(keys) - len(sample.positions)
+    notes = [f"Left out {lacking:,} rows that lack a target."] * bool(lacking)
     return sample, notes + [f"Rows are held out by whole groups of {group}."] * bool(group)
 
 
@@ -96,7 +99,7 @@ def _storm_column(names: list[str], targets: list[str]) -> str | None:
     return next((name for name in names if has_role(name, "storm_id") and name not in targets), None)
 
 
-def _large_parquet_columns(path: object) -> list[str]:
+def _large_parquet_columns(path: Path) -> list[str]:
     try:
         parts = pyarrow.dataset.dataset(path, format="parquet")
         names = [name for name in parts.schema.names if not name.startswith("__index_level_")]

@@ -39,6 +39,7 @@ def verify(settings: VerifySettings, progress: Progress | None = None) -> Summar
             models = _named(settings.models, found.sources)
             errors = case_errors(forecasts[forecasts["lead"].isin(settings.leads)], history)
             errors, left_out = _line_up(errors, models, baseline)
+            _refuse_other_units(errors, found.sources)
             if left_out:
                 notes.append(
                     f"Left out, for sharing too few cases with the rest: {', '.join(left_out)}. Name them in --models."
@@ -52,6 +53,16 @@ def verify(settings: VerifySettings, progress: Progress | None = None) -> Summar
             scored.show(page, history.fixes, settings.units)
             page.write(settings, notes)
     return Summary(settings.out, notes, score_tables(scored.scores, settings.units), answer)
+
+
+def _refuse_other_units(errors: pd.DataFrame, sources: dict[str, str]) -> None:
+    """A table's winds are in m/s unless it says otherwise. Winds in knots would be about twice those observed."""
+    for model in [name for name, source in sources.items() if source == "unknown"]:
+        own = errors[errors["model"] == model]
+        excess = (own["wind_error"] / own["observed_wind"]).dropna()
+        if len(excess) and excess.median() > 0.7:
+            cause = f"{model}'s winds are {1 + excess.median():.1f} times those observed"
+            raise InputError(f"{cause}; put their unit in the column's name, as in `wind (kt)`")
 
 
 def _named(names: list[str], present: Collection[str]) -> list[str]:
