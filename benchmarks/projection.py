@@ -3,10 +3,8 @@
 import heapq
 import io
 import math
-import multiprocessing
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -55,11 +53,7 @@ class _Recorder(SparkPool):
         if not items:
             return []
         start = time.process_time()
-        if isolated:  # among many workers, these tasks tend to land on ones that have yet to start TensorFlow
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-                done = fresh.submit(_timed, function, shared.value, items).result()
-        else:
-            done = _timed(function, shared.value, items)
+        done = _timed(function, shared.value, items)
         self.task_seconds += time.process_time() - start
         results, name = [result for result, _ in done], f"{function.__module__}.{function.__name__}"
         moved = len(cloudpickle.dumps(items)) + len(cloudpickle.dumps(results))

@@ -23,7 +23,7 @@ from eyewall.shipping import write_zip
 
 _DEFAULTS = {
     "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": "false",
+    "spark.broadcast.compress": "false",  # floating-point numbers hardly shrink
     "spark.executor.cores": "1",
     "spark.executor.memory": "1g",
     "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # as in conf/spark-defaults.conf
@@ -63,6 +63,7 @@ def spark_context(master: str) -> Iterator[SparkContext]:
 def _new_context(master: str) -> Iterator[SparkContext]:
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     logging.getLogger("py4j").disabled = logging.getLogger("py4j.clientserver").disabled = True
+    logging.getLogger().addFilter(_is_not_py4j)  # it also logs Ctrl-C straight to the root, with a traceback
     conf, on_interrupt = _configure(master), signal.getsignal(signal.SIGINT)
     try:
         context = SparkContext(conf=conf)
@@ -77,6 +78,10 @@ def _new_context(master: str) -> Iterator[SparkContext]:
     finally:
         with suppress(Py4JError, OSError), warnings.catch_warnings(action="ignore"):
             context.stop()
+
+
+def _is_not_py4j(record: logging.LogRecord) -> bool:
+    return record.module != "java_gateway"
 
 
 def _configure(master: str) -> SparkConf:
@@ -108,7 +113,7 @@ def _launch_jvm(master: str) -> None:
     os.environ.setdefault("SPARK_CONF_DIR", str(Path(__file__).with_name("conf")))
     if _LOOPBACK.match(master):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    SparkContext._ensure_initialized(conf=SparkConf().setMaster(master))
+    SparkContext._ensure_initialized(conf=SparkConf().setMaster(master).set("spark.ui.showConsoleProgress", "false"))
 
 
 def _await_executors(context: SparkContext) -> None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from py4j.protocol import Py4JError
-from pyspark import SparkContext
+from pyspark import RDD, SparkContext
 
 from eyewall.compute.pool import Item, Pool, Result, Shared, T
 from eyewall.errors import InputError
@@ -30,6 +30,7 @@ class SparkPool(Pool):
     def __init__(self, context: SparkContext, progress: Progress | None = None) -> None:
         super().__init__(context.defaultParallelism, progress)
         self.context = context
+        self._seats: RDD[int] | None = None
 
     @contextmanager
     def share(self, value: T) -> Iterator[Shared[T]]:
@@ -77,13 +78,28 @@ class SparkPool(Pool):
         self.workers = self.context.defaultParallelism  # executors come and go
         tasks, group = min(len(items), self.workers * _TASKS_PER_WORKER), uuid.uuid4().hex
         self.context.setJobGroup(group, f"{function.__module__}.{getattr(function, '__name__', 'task')}")
+
+        def run(part: Iterable[Item]) -> list[Any]:
+            return _run_task(function, shared, part, versions)
+
         with self._watch(group, label, tasks):
-            work = self.context.parallelize(items, tasks)
-            results = work.mapPartitions(lambda part: _run_task(function, shared, part, versions)).collect()
+            if isolated and tasks < self.workers:
+                results = self._on_the_same_executors(run, items)
+            else:
+                results = self.context.parallelize(items, tasks).mapPartitions(run).collect()
         for result in results:
             if isinstance(result, InputError):
                 raise result
         return results
+
+    def _on_the_same_executors(self, run: Callable[[list[Item]], list[Any]], items: Sequence[Item]) -> list[Any]:
+        """Spark sends a task to where its partition is cached, and otherwise to any executor.
+
+        On a large cluster that would nearly always be one that has yet to start TensorFlow and compile the network.
+        """
+        if self._seats is None or self._seats.getNumPartitions() < len(items):
+            self._seats = self.context.parallelize([*range(self.workers)], self.workers).cache()
+        return self.context.runJob(self._seats, lambda seats: run([items[at] for at in seats]), range(len(items)))
 
     @contextmanager
     def _watch(self, group: str, label: str, tasks: int) -> Iterator[None]:
