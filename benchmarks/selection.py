@@ -59,6 +59,18 @@ def plain_elimination(factors: np.ndarray, targets: np.ndarray, visited: int, le
     )
 
 
+def dcor_one_by_one(factors: np.ndarray, targets: np.ndarray, method: str) -> list[float]:
+    return [sum(dcor.distance_correlation(x, y, method=method) for y in targets.T) for x in factors.T]
+
+
+def dcor_in_parallel(factors: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """dcor has a parallel kernel only for the covariance, so the correlation is put together from that."""
+    covariance = partial(dcor.rowwise, dcor.distance_covariance_sqr, compile_mode=dcor.CompileMode.COMPILE_PARALLEL)
+    x, y = factors.T.copy(), targets.T.copy()
+    joint = np.array([covariance(x, np.tile(target, (len(x), 1))) for target in y])
+    return np.sqrt(joint / np.sqrt(np.outer(covariance(y, y), covariance(x, x)))).sum(axis=0)
+
+
 def hsic_lasso(factors: np.ndarray, target: np.ndarray, block_rows: int) -> None:
     lasso = HSICLasso()
     with contextlib.redirect_stdout(io.StringIO()):
@@ -86,13 +98,9 @@ def main() -> None:
     report(f"NMI, {size}", ours["nmi"], "scikit-learn", nmi)
     report(f"`nx-hsic-clu`, {size}", ours["all"], "scikit-learn and XGBoost (scaled)", plain, gb)
 
-    def by_dcor(**options: object) -> None:
-        for target in targets.T:
-            dcor.rowwise(dcor.distance_correlation, factors.T.copy(), np.tile(target, (FACTORS, 1)), **options)
-
-    variants = {"AVL": {"method": "avl"}, "mergesort": {"method": "mergesort"}}
-    variants["parallel AVL"] = {"method": "avl", "compile_mode": dcor.CompileMode.COMPILE_PARALLEL}
-    fastest = min((seconds(partial(by_dcor, **options), 3), name) for name, options in variants.items())
+    variants = {method: partial(dcor_one_by_one, factors, targets, method) for method in ("avl", "mergesort")}
+    variants["parallel avl"] = partial(dcor_in_parallel, factors, targets)
+    fastest = min((seconds(work, 3), name) for name, work in variants.items())
     report(f"Distance correlation, {size}", ours["dcor"], f"dcor, {fastest[1]}", fastest[0])
 
     for block in (20, 256):
