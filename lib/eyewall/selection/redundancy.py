@@ -14,6 +14,7 @@ _TOLERANCE = 3e-3
 _CANDIDATES_PER_TASK = 32
 _BLOCKS_PER_TASK = 8
 _ROWS_PER_REGRESSOR = 10
+_SECONDS_PER_VALUE = 5e-8
 _NEW_SHARE = 0.1  # a candidate with this share of its variance left counts half: what is left may be only noise
 
 
@@ -30,6 +31,7 @@ class Unexplained:
 def grow_by_residual(problem: Unexplained, candidates: np.ndarray, count: int, pool: Pool) -> dict[int, float]:
     """Repeatedly add the factor whose new part has most HSIC0 with what the set leaves unexplained of the targets."""
     picked: dict[int, float] = {}
+    pool = pool.for_work(problem.blocks.count * problem.blocks.size * len(candidates) * _SECONDS_PER_VALUE)
     blocks = range(problem.blocks.count)
     spans = [blocks[at : at + _BLOCKS_PER_TASK] for at in blocks[::_BLOCKS_PER_TASK]]
     with pool.share(problem) as shared, pool.progress.track("Growing the set by HSIC0", count) as advance:
