@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -47,7 +48,14 @@ class Client(subprocess.Popen):
     def __init__(self, command, log, environment):
         self.log = log
         with log.open("w") as file:
-            super().__init__([*map(str, command)], stdout=file, stderr=file, env=environment, start_new_session=True)
+            super().__init__(
+                [*map(str, command)],
+                stdout=file,
+                stderr=file,
+                env=environment,
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore Ctrl-C
+            )
 
     def until(self, condition):
         """Wait for something that this command should bring about."""

@@ -48,7 +48,7 @@ def spark_context(master: str) -> Iterator[SparkContext]:
         raise InputError(f"this process already runs Spark on {running.master}; name that master, or stop it first")
     try:
         with nullcontext(running) if running else _new_context(master) as context:
-            if not context.master.startswith("local") and _ZIP not in (context._python_includes or []):
+            if not str(context.master).startswith("local") and _ZIP not in (context._python_includes or []):
                 write_zip(archive := Path(context._temp_dir, _ZIP))
                 context.addPyFile(str(archive))
                 _await_executors(context)
