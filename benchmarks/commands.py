@@ -1,10 +1,10 @@
 """Every command through the command line, Python and spark-submit, on generated input that nothing was tuned to.
 
-python -m benchmarks.commands [COMMAND...]
+python -m benchmarks.commands
 
 The large input is ten times the usual one: CMA's archive, the paper's table of factors, SHIPS's cases, or a buoy's half
-year. Python's time leaves out the imports, and spark-submit's is on local[*] with the start of Spark. Memory is that of
-the command line's largest process.
+year. Python's time is the command line's without the imports, so it is taken on the small input only. spark-submit's
+is on local[*], with the start of Spark. Memory is that of the command line's largest process.
 """
 
 import sys
@@ -64,20 +64,26 @@ def write_inputs(folder: Path, share: float) -> dict[str, tuple[str, str]]:
     }
 
 
-def main(chosen: list[str]) -> None:
+def measure(name: str, options: str, out: str, in_python: bool) -> list[str]:
+    """The cells of one row. A folder of its own for each way, or the later ones would resume the first."""
+    line, python, spark = ([*options.split(), "--out", f"{out}-{way}"] for way in range(3))
+    taken, gb = process(EYEWALL, name, *line)
+    times = [taken, None, None]
+    if in_python:
+        process(sys.executable, "-c", IN_PYTHON, f"{out}.seconds", name, *python)
+        times[1] = float(Path(f"{out}.seconds").read_text())
+    if name in JOBS:
+        times[2] = process(ROOT / "spark-submit.sh", f"jobs/{JOBS[name]}.py", *spark)[0]
+    return [*(f"{seconds:.1f} s" if seconds else "" for seconds in times), f"{gb:.2f} GB"]
+
+
+def main() -> None:
     for share in (0.2, 10):
         with tempfile.TemporaryDirectory() as scratch:
             for name, (options, size) in write_inputs(Path(scratch), share).items():
-                if name in chosen or not chosen:
-                    arguments = [[*options.split(), "--out", f"{scratch}/{name}-{way}"] for way in range(3)]
-                    line, gb = process(EYEWALL, name, *arguments[0])
-                    process(sys.executable, "-c", IN_PYTHON, f"{scratch}/seconds", name, *arguments[1])
-                    times = [line, float(Path(scratch, "seconds").read_text())]
-                    if name in JOBS:
-                        times.append(process(ROOT / "spark-submit.sh", f"jobs/{JOBS[name]}.py", *arguments[2])[0])
-                    cells = [f"`{name}`", size, *[*(f"{taken:.1f} s" for taken in times), ""][:3], f"{gb:.2f} GB"]
-                    print("|", " | ".join(cells), "|", flush=True)
+                cells = measure(name, options, f"{scratch}/{name}", in_python=share < 1)
+                print(f"| `{name}` | {size} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
