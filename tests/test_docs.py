@@ -15,11 +15,12 @@ from eyewall.tables import KNOT_MS
 from tests.storms import QUICK, eyewall, make_storms, write_carq
 
 ROOT = Path(__file__).parents[1]
+NAMES = "|".join(command.name for command in COMMANDS)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def commands(page):
-    lines = re.findall(r"^ *eyewall (\w+ .*)", page.read_text().replace("\\\n", ""), re.MULTILINE)
+    lines = re.findall(rf"^ *eyewall ((?:{NAMES}) .*)", page.read_text().replace("\\\n", ""), re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines]
 
 

@@ -72,7 +72,8 @@ class Cluster:
         self.folder, self.state, self.clients = folder, folder / "state", []
         port, ui_port = islice(_free_ports(), 2)
         self.url, self.page = f"spark://127.0.0.1:{port}", f"http://127.0.0.1:{ui_port}"
-        self.environment = os.environ | {
+        # A session that an earlier test ran in this process has left its variables behind.
+        self.environment = {name: value for name, value in os.environ.items() if "SPARK" not in name} | {
             "EYEWALL_CLUSTER": str(self.state),
             "EYEWALL_WORKERS": str(workers),
             "EYEWALL_MASTER_PORT": str(port),

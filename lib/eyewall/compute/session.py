@@ -48,10 +48,8 @@ def spark_context(master: str) -> Iterator[SparkContext]:
         raise InputError(f"this process already runs Spark on {running.master}; name that master, or stop it first")
     try:
         with nullcontext(running) if running else _new_context(master) as context:
-            if not str(context.master).startswith("local") and _ZIP not in (context._python_includes or []):
-                write_zip(archive := Path(context._temp_dir, _ZIP))
-                context.addPyFile(str(archive))
-                _await_executors(context)
+            if running:
+                _ship_code(context)
             yield context
     except (Py4JError, PySparkException, ConnectionError) as error:
         if isinstance(error.__context__, KeyboardInterrupt):
@@ -65,19 +63,30 @@ def _new_context(master: str) -> Iterator[SparkContext]:
     logging.getLogger("py4j").disabled = logging.getLogger("py4j.clientserver").disabled = True
     logging.getLogger().addFilter(_is_not_py4j)  # it also logs Ctrl-C straight to the root, with a traceback
     conf, on_interrupt = _configure(master), signal.getsignal(signal.SIGINT)
+    url, context = conf.get("spark.master", ""), None
     try:
-        context = SparkContext(conf=conf)
-    except Py4JJavaError as error:
-        if conf.get("spark.master", "").startswith("spark://") and "stopped" in str(error):
-            raise OSError(_NO_MASTER.format(conf.get("spark.master"))) from error
-        raise
-    try:
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, on_interrupt)  # pyspark's handler calls a JVM that Ctrl-C has also stopped
+        try:
+            context = SparkContext(conf=conf)
+            if threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGINT, on_interrupt)  # pyspark's handler calls a JVM that Ctrl-C has stopped
+            _ship_code(context)
+        except Py4JJavaError as error:
+            # When the master stays silent, Spark stops itself on another thread, and whichever call comes next fails.
+            if url.startswith("spark://") and re.search("stopped|NullPointerException", str(error)):
+                raise OSError(_NO_MASTER.format(url)) from error
+            raise
         yield context
     finally:
         with suppress(Py4JError, OSError), warnings.catch_warnings(action="ignore"):
-            context.stop()
+            if context:
+                context.stop()
+
+
+def _ship_code(context: SparkContext) -> None:
+    if not str(context.master).startswith("local") and _ZIP not in (context._python_includes or []):
+        write_zip(archive := Path(context._temp_dir, _ZIP))
+        context.addPyFile(str(archive))
+        _await_executors(context)
 
 
 def _is_not_py4j(record: logging.LogRecord) -> bool:
