@@ -17,6 +17,7 @@ FORMAT_VERSION = 1
 KNOT_MS = 1852 / 3600
 FIX_KEY = ["storm_id", "time"]
 TRACK_COLUMNS = ["storm_id", "name", "basin", "season", "time", "lat", "lon", "wind", "pressure", "status"]
+UNCERTAINTY_COLUMNS = ["cone_km", "wind_low", "wind_high", "ri_probability"]
 TROPICAL_STATUSES = frozenset({"TD", "TS", "STS", "TY", "STY", "SUPERTY", "ST", "HU", "TC", "SD", "SS"})
 UNITS = {"lat": "degrees_north", "lon": "degrees_east", "wind": "m/s", "pressure": "hPa", "lead": "h"}
 _METADATA_KEY = b"eyewall"

@@ -5,6 +5,8 @@ import os
 import tempfile
 from collections.abc import Iterator
 
+import numpy as np
+
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -34,4 +36,17 @@ with silenced():
         tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.constant(0) + 0
 
-__all__ = ["keras", "silenced", "tf"]
+
+def rate_schedule(peak: float, steps: int, warm_share: float) -> np.ndarray:
+    """Each step's learning rate: a straight rise over the first share of the steps, under a cosine's fall to zero."""
+    progress = (np.arange(steps) + 0.5) / steps
+    return peak * np.minimum(progress / warm_share, (1 + np.cos(np.pi * progress)) / 2)
+
+
+def reset_optimiser(optimiser: keras.optimizers.Optimizer) -> None:
+    """Forget the last network's training, and keep the variables that a compiled program holds."""
+    for variable in optimiser.variables:
+        variable.assign(np.zeros(variable.shape, variable.dtype))
+
+
+__all__ = ["keras", "rate_schedule", "reset_optimiser", "silenced", "tf"]

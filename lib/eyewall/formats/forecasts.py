@@ -18,9 +18,9 @@ from eyewall.formats.tabular.positions import read_degrees
 from eyewall.formats.tabular.times import read_times
 from eyewall.formats.wind import UNIT_MS, averaging_factor
 from eyewall.settings.tracks import WIND_UNITS
+from eyewall.tables import UNCERTAINTY_COLUMNS
 
 _WINDS = ["wind", "wind_low", "wind_high"]
-_OPTIONAL = ["cone_km", "wind_low", "wind_high", "ri_probability"]
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _read_table(path: Path, encoding: str) -> tuple[pd.DataFrame, int | None, st
         WIND_UNITS.get(table.units.get(found["wind"]) or split_name(found["wind"])[1], "m/s") if "wind" in found else ""
     )
     columns["wind"] = table.numbers(found["wind"]) * UNIT_MS[unit] if unit else np.nan
-    columns |= {name: table.numbers(name) for name in _OPTIONAL if name in table.names}
+    columns |= {name: table.numbers(name) for name in UNCERTAINTY_COLUMNS if name in table.names}
     metadata = table.metadata
     return (
         pd.DataFrame(columns).astype({"lead": int}),

@@ -103,9 +103,9 @@ def load_settings(kind: type[S], config: Path | None = None, options: Mapping[st
 
 def _file_or_preset(config: Path) -> Path:
     """A name that is no file may be that of a shipped preset, such as `papers/ga-svm`."""
-    presets = {path.relative_to(PRESETS).with_suffix("").as_posix(): path for path in sorted(PRESETS.rglob("*.toml"))}
     if config.is_file():
         return config
+    presets = {path.relative_to(PRESETS).with_suffix("").as_posix(): path for path in sorted(PRESETS.rglob("*.toml"))}
     if not config.exists() and config.as_posix() not in presets:
         raise InputError(f"No such file, and no preset of this name; the presets are {', '.join(presets)}", config)
     return presets.get(config.as_posix(), config)

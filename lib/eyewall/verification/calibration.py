@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from eyewall.tables import KNOT_MS
+from eyewall.tables import KNOT_MS, UNCERTAINTY_COLUMNS
 
-UNCERTAINTY_COLUMNS = ["cone_km", "wind_low", "wind_high", "ri_probability"]
 RAPID_HOURS = 24
 RAPID_RISE_MS = 30 * KNOT_MS - 0.5  # winds are rounded: in whole m/s, 30 kt is a rise of 15
 _BINS = 10

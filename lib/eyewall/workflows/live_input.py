@@ -42,15 +42,14 @@ def read_live_input(settings: ForecastSettings, scope: Scope, climatology: Clima
     starts = _choose_starts(analyses, settings, scope, notes)
     fixes = fixes[fixes["storm_id"].isin(starts["storm_id"])]
     if from_cycles:
-        first_given = fixes.sort_values("cycle", kind="stable").drop(columns="cycle")
+        given = History(fixes.sort_values("cycle", kind="stable").drop(columns="cycle"))
         # Each cycle becomes a storm of its own, so that no later revision can reach it.
         views = fixes.merge(starts[["storm_id", "cycle"]])
         history = History(views.assign(storm_id=_view_ids(views)))
         rows = history.find(_view_ids(starts), starts["time"])[0]
     else:
-        first_given, history = fixes, History(fixes)
+        given = history = History(fixes)
         rows = history.find(starts["storm_id"], starts["time"])[0]
-    given = History(first_given)
     index = given.find(starts["storm_id"], starts["time"])[0]
     samples = scope.samples(history.fixes, climatology, leads).take(rows)
     samples = replace(

@@ -8,8 +8,8 @@ from eyewall.errors import InputError
 from eyewall.folder import ResultFolder
 from eyewall.report import skill
 from eyewall.report.page import Page
-from eyewall.tables import write_parquet
-from eyewall.verification.calibration import UNCERTAINTY_COLUMNS, calibrate
+from eyewall.tables import UNCERTAINTY_COLUMNS, write_parquet
+from eyewall.verification.calibration import calibrate
 from eyewall.verification.scores import CUTS, break_down, mark_shared, score
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eyewall.compute.keras_runtime import keras, silenced, tf
+from eyewall.compute.keras_runtime import keras, rate_schedule, reset_optimiser, silenced, tf
 from eyewall.models.attention.design import Course, Design, Inputs, Lessons, Outputs
 from eyewall.models.attention.network import build_network, miss_loss
 
@@ -49,11 +49,9 @@ def train(lessons: Lessons, course: Course) -> list[np.ndarray]:
         variable.assign(fresh)  # the dropout layers' random state too
     if course.start:
         trainer.network.set_weights(course.start)
-    for variable in trainer.optimiser.variables:
-        variable.assign(keras.ops.zeros(variable.shape, variable.dtype))
+    reset_optimiser(trainer.optimiser)
     calls = -(-course.steps // _STEPS_PER_CALL)
-    progress = (np.arange(calls * _STEPS_PER_CALL) + 0.5) / (calls * _STEPS_PER_CALL)
-    rates = course.rate * np.minimum(progress / 0.03, (1 + np.cos(np.pi * progress)) / 2)
+    rates = rate_schedule(course.rate, calls * _STEPS_PER_CALL, 0.03)
     draws = _draw_rows(lessons.chance, len(rates) * course.design.settings.batch_rows, rng)
     for rows, rate in zip(draws.reshape(calls, _STEPS_PER_CALL, -1), rates.reshape(calls, -1), strict=True):
         with silenced():

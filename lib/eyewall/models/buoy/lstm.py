@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eyewall.compute.keras_runtime import keras, silenced, tf
+from eyewall.compute.keras_runtime import keras, rate_schedule, reset_optimiser, silenced, tf
 from eyewall.models.buoy.inputs import Inputs
 from eyewall.settings.buoy import LstmSettings
 
@@ -35,8 +35,7 @@ def train(inputs: Inputs, lessons: np.ndarray, settings: LstmSettings, seed: int
     trainer, rows = _trainer(shape), np.flatnonzero(~np.isnan(lessons).all(axis=1))
     trainer.reset(_network(shape, seed).get_weights())
     calls = -(-min(settings.updates, settings.epochs * len(rows) // settings.batch_rows + 1) // _UPDATES_PER_CALL)
-    progress = (np.arange(calls * _UPDATES_PER_CALL) + 0.5) / (calls * _UPDATES_PER_CALL)
-    rates = settings.rate * np.minimum(progress / 0.05, (1 + np.cos(np.pi * progress)) / 2)
+    rates = rate_schedule(settings.rate, calls * _UPDATES_PER_CALL, 0.05)
     spread = np.nanmean(np.abs(lessons), axis=0) + 1e-6
     schedule = np.column_stack([rates, np.exp(-rates * _DECAY / np.sqrt(len(rows)))]).astype(np.float32)
     for part in np.split(schedule, calls):
@@ -93,8 +92,7 @@ class _Trainer:
 
     def reset(self, weights: list[np.ndarray]) -> None:
         self.network.set_weights(weights)
-        for variable in self.optimiser.variables:
-            variable.assign(np.zeros(variable.shape, variable.dtype))
+        reset_optimiser(self.optimiser)
 
     def _learn(self, batches: tuple[Any, ...], change: Any, schedule: Any) -> None:
         """`schedule` has, for each update, its learning rate and the share of every weight that it keeps."""
