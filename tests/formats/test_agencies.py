@@ -153,7 +153,7 @@ _LONG_CMA = "66666 0000 12 0001 0000 0 6 A 20110729\n" + "".join(
         (CMA.replace("  90 1812", " 990 1812"), "input.txt:4: the position is not on the globe"),
         (BDECK.replace("174N", "174"), "input.txt:2: the latitude lacks its N or S"),
         (BDECK + "AL, 09, 20210827", "input.txt:7: there is no such date"),
-        (gzip.compress(BDECK.encode())[:-20], "gzip file is damaged or cut short"),
+        (gzip.compress(BDECK.encode(), mtime=0)[:-20], "gzip file is damaged or cut short"),
         (b"\x89HDF\r\n\x1a\n", "not readable NetCDF"),
         (b"PAR1 and no more", "not readable Parquet"),
         (b"PK\x03\x04 and no more", "not a readable xlsx"),

@@ -1,4 +1,3 @@
-import dcor
 import numpy as np
 import pytest
 from scipy.stats import pearsonr, rankdata
@@ -27,6 +26,8 @@ def test_chance_is_the_mean_score_of_noise():
 
 
 def test_distance_correlation_is_that_of_dcor(tangled):
+    import dcor  # it compiles on import, and two test processes that do so together corrupt its cache and abort
+
     factors, targets = (part.T for part in tangled())
     expected = [sum(dcor.distance_correlation(x, y, method="naive") for y in targets) for x in factors]
     assert dcor_scores(factors, targets) == pytest.approx(expected, abs=1e-10)

@@ -39,6 +39,7 @@ def test_a_damaged_chunk_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(b"", "is empty"), (b"<html>404</html>", "not a NetCDF or GRIB"), (gzip.compress(b"CDF"), "unpack it")],
+    ids=["empty", "html", "gzip"],
 )
 def test_a_failed_download_in_a_folder_is_named(content, cause, tmp_path):
     save(WEATHER, tmp_path / "good.nc")
