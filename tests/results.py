@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from eyewall.tables import read_parquet
+
 
 def assert_same_results(found, expected):
     """Every table is equal to the last bit, and neither folder has a file that the other lacks."""
@@ -12,7 +14,7 @@ def assert_same_results(found, expected):
     tables = [name for name in names if name.suffix == ".parquet"]
     assert tables
     for name in tables:
-        ours, theirs = (pd.read_parquet(out / name) for out in (found, expected))
+        ours, theirs = (read_parquet(out / name) for out in (found, expected))
         pd.testing.assert_frame_equal(ours, theirs, check_exact=True, obj=str(name))
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from eyewall import folder as module
 from eyewall.errors import InputError
-from eyewall.folder import read_manifest, result_folder
+from eyewall.folder import result_folder
+from eyewall.manifest import read_manifest
 from eyewall.settings.base import CommandSettings
 from tests.namespaces import UNSHARE, needs_mounts
 from tests.results import contents

@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import hashlib
 import json
 import os
 import re
@@ -15,13 +14,12 @@ from typing import Any
 
 from eyewall import __version__
 from eyewall.errors import InputError
+from eyewall.manifest import MANIFEST, WORK, file_hash, model_hashes, parse_manifest, read_manifest
 from eyewall.settings.base import CommandSettings
 from eyewall.stages import Stages
 from eyewall.tables import FORMAT_VERSION
 from eyewall.versions import library_versions
 
-MANIFEST = "run.json"
-_WORK = ".eyewall"
 _HASH_LIMIT_BYTES = 1 << 28
 _DISK_FULL = re.compile(r"No space left|\d requested and \d+ written")  # libraries and Spark drop the error number
 
@@ -49,7 +47,8 @@ class ResultFolder:
         statuses = {file: file.stat() for file in found if file.is_file()}
         hashed = sum(status.st_size for status in statuses.values()) <= _HASH_LIMIT_BYTES
         for file, status in statuses.items():
-            self.inputs[str(file)] = _hash(file) if hashed else f"size:{status.st_size},changed_ns:{status.st_ctime_ns}"
+            stamp = f"size:{status.st_size},changed_ns:{status.st_ctime_ns}"
+            self.inputs[str(file)] = file_hash(file) if hashed else stamp
 
     def resume_notes(self) -> list[str]:
         return [f"Kept from an earlier run: {', '.join(self.stages.resumed)}."] if self.stages.resumed else []
@@ -66,7 +65,7 @@ class ResultFolder:
 def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFolder]:
     """Claim `settings.out`, and on success replace the same command's earlier result there."""
     out = settings.out.resolve()
-    work = out / _WORK
+    work = out / WORK
     if out.exists() and not work.is_dir() and not _is_free_or_ours(out):
         raise InputError("this is not an eyewall result folder; give --out a new or empty one", settings.out)
     is_new = not out.exists()
@@ -106,24 +105,6 @@ def result_folder(command: str, settings: CommandSettings) -> Iterator[ResultFol
                     out.rmdir()
 
 
-def read_manifest(out: Path) -> dict[str, Any]:
-    """A result folder's `run.json`, if this release can read the folder."""
-    if (out / _WORK / "ready" / MANIFEST).exists():
-        raise InputError("its command has not finished replacing the result; run that again", out)
-    return _manifest(out)
-
-
-def _manifest(out: Path) -> dict[str, Any]:
-    try:
-        manifest = json.loads((out / MANIFEST).read_bytes())
-        version, _ = manifest["format_version"], manifest["eyewall"]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"not an eyewall result folder: it has no readable {MANIFEST}", out) from None
-    if version > FORMAT_VERSION:
-        raise InputError(f"written in format {version}, and this release reads up to {FORMAT_VERSION}; upgrade", out)
-    return manifest
-
-
 def _is_free_or_ours(out: Path) -> bool:
     return out.is_dir() and (not any(out.iterdir()) or ((out / MANIFEST).exists() and bool(read_manifest(out))))
 
@@ -145,6 +126,7 @@ def _seal(folder: ResultFolder, command: str, settings: CommandSettings, out: Pa
         "resumed": folder.stages.resumed,
         "seconds": folder.seconds,
         "files": files,
+        "models": model_hashes(folder.root),
         **folder.facts,
     }
     folder.path(MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
@@ -153,11 +135,11 @@ def _seal(folder: ResultFolder, command: str, settings: CommandSettings, out: Pa
 
 def _publish(out: Path) -> None:
     """Move a complete result into place. Safe to repeat, so the next command finishes an interrupted move."""
-    ready = out / _WORK / "ready"
+    ready = out / WORK / "ready"
     if (ready / MANIFEST).exists():
-        earlier = _manifest(out)["files"] if (out / MANIFEST).exists() else []
+        earlier = parse_manifest(out)["files"] if (out / MANIFEST).exists() else []
         replaced = {entry.name for entry in ready.iterdir()} - {MANIFEST}
-        outdated = replaced | (set(earlier) - set(_manifest(ready)["files"]))
+        outdated = replaced | (set(earlier) - set(parse_manifest(ready)["files"]))
         for entry in [entry for entry in out.iterdir() if entry.name in outdated]:
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)
@@ -166,8 +148,3 @@ def _publish(out: Path) -> None:
         for name in [*replaced, MANIFEST]:
             (ready / name).replace(out / name)
     shutil.rmtree(ready, ignore_errors=True)
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()

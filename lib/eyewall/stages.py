@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from eyewall.shipping import pack
+from eyewall.tables import read_parquet
 
 
 class Stages:
@@ -53,7 +54,7 @@ class Stages:
             for number, (title, table) in enumerate(compute().items()):
                 table.to_parquet(folder / f"{number:03}-{title}.parquet")
 
-        return {path.stem[4:]: pd.read_parquet(path) for path in sorted(self.folder(name, settings, build).iterdir())}
+        return {path.stem[4:]: read_parquet(path) for path in sorted(self.folder(name, settings, build).iterdir())}
 
     def checkpoints(self, name: str, settings: Any) -> Path:
         """A folder in which a long search keeps its latest state."""

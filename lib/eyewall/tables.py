@@ -59,6 +59,11 @@ def _stored_type(kind: pa.DataType, utc: bool) -> pa.DataType:
     return pa.string() if pa.types.is_null(kind) or pa.types.is_dictionary(kind) else kind
 
 
+def read_parquet(path: Path, columns: list[str] | None = None, threads: bool = True) -> pd.DataFrame:
+    """pandas would hand Arrow's threads a Python file, which can abort the process as it exits (apache/arrow#34314)."""
+    return pq.read_table(path, columns=columns, use_threads=threads).to_pandas(use_threads=threads)
+
+
 def parquet_metadata(path: Path) -> dict[str, Any]:
     """What `write_parquet` stored beside the table; empty for a file from elsewhere."""
     return json.loads((pq.ParquetDataset(path).schema.metadata or {}).get(_METADATA_KEY, "{}"))

@@ -7,10 +7,10 @@ from pyproj import Geod
 
 from eyewall.factors.curvature import TIGHTEST_RADIUS_KM, curvature_per_km
 from eyewall.factors.history import History
-from eyewall.factors.land import distance_to_land_km, is_land
+from eyewall.factors.land import FARTHEST_KM, _large_land, distance_to_land_km, is_land
 from eyewall.factors.realtime import AsIfLive
 from eyewall.factors.track import describe, track_factors
-from eyewall.geodesy import KM_PER_DEGREE, distance_km
+from eyewall.geodesy import EARTH_RADIUS_KM, KM_PER_DEGREE, distance_km, unit_vectors
 from tests.storms import make_storms, one_storm
 
 SPHERE = Geod(a=6_371_000, b=6_371_000)
@@ -84,3 +84,11 @@ def test_simulated_analyses_miss_by_17_km():
     history = History(make_storms()[0])
     live = AsIfLive(history, 0).now
     assert distance_km(live.lat, live.lon, history.now.lat, history.now.lon).mean() == pytest.approx(17, abs=1)
+
+
+@given(st.floats(-90, 90), st.floats(-180, 360), st.sampled_from([0, 1, 30]))
+def test_the_distance_to_land_is_the_least_to_any_point_of_the_coast(lat, lon, scatter):
+    offsets = np.random.default_rng(0).uniform(-scatter, scatter, (2, 12))
+    lat, lon = np.clip(lat + offsets[0], -90, 90), lon + offsets[1]
+    nearest = EARTH_RADIUS_KM * np.arccos((unit_vectors(lat, lon) @ _large_land()[1]).max(axis=1).clip(max=1))
+    assert np.abs(distance_to_land_km(lat, lon)) == pytest.approx(np.minimum(nearest, FARTHEST_KM), abs=1e-3)

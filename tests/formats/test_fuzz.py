@@ -11,6 +11,7 @@ import pytest
 from eyewall.errors import InputError
 from eyewall.formats.atcf import read_adeck
 from eyewall.formats.factor_table import read_factor_table
+from eyewall.formats.forecasts import read_forecasts
 from tests.formats import samples
 
 ROUNDS = 120
@@ -92,3 +93,12 @@ def test_adeck(save):
 def test_factor_tables(save, content):
     for found in survivors(read_factor_table, content, save):
         assert found.keys["time"].count() == len(found.values)
+
+
+@pytest.mark.filterwarnings("error")
+def test_forecast_tables(save):
+    rows = "".join(f"M,A,2018-09-27 18:00,{lead},10.5,130.5,35,80.5\n" for lead in (12, 24, 36))
+    content = f"model,storm_id,time,lead,lat,lon,wind (kt),cone_km\n{rows}".encode()
+    for found in survivors(lambda path: read_forecasts([path], "utf-8", 1), content, save):
+        assert found.table[["model", "storm_id", "time", "lead"]].notna().all(axis=None)
+        assert found.table["wind"].dropna().between(0, 125).all()

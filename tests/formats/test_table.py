@@ -181,3 +181,11 @@ def test_column_names():
     assert find_columns(names, ["wind"], {"wind": "Speed"}) == {"wind": "speed"}
     with pytest.raises(InputError, match="the nearest known one is 'speed'"):
         named_column("sped", names)
+
+
+@pytest.mark.parametrize("odd", ["", "n/a", "#DIV/0!", " 2.5 "])
+def test_a_wide_table_of_decimals(save, odd):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 60)).round(4)).add_prefix("f")
+    cells = table.astype(str)
+    cells.iloc[250, 55], table.iloc[250, 55] = odd, 2.5 if "2" in odd else np.nan
+    pd.testing.assert_frame_equal(read_table(save(cells.to_csv(index=False) + "," * 59 + "\n")), table)

@@ -172,7 +172,7 @@ def test_a_damaged_model_is_named(result, tmp_path, capsys):
     assert BuoyModel.load(out).bloom_level == 8
     (out / FILE).write_bytes((out / FILE).read_bytes()[:5000])
     assert eyewall("forecast", out, result.out.parent / "buoy.csv", "--out", tmp_path / "f") == 2
-    assert "buoy.npz: the saved model cannot be read" in capsys.readouterr().err
+    assert "buoy.npz: this part of the saved model has changed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

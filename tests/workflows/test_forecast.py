@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -149,3 +150,35 @@ def test_places_and_the_cone_across_the_date_line(forecast, tmp_path):
     assert cone.contains(shapely.Point(then["lon"], then["lat"]))
     assert [part.bounds[2] - part.bounds[0] < 30 for part in cone.geoms] == [True] * len(cone.geoms)
     assert cone.bounds[::2] == (-180, 180)
+
+
+def test_geojson_holds_what_the_table_does(forecast, tmp_path):
+    table = forecast(STORM.assign(storm_id='A"\u2028'), "--all-times", models="cliper,xgboost")
+    features = json.loads((tmp_path / "out/forecasts.geojson").read_text())["features"]
+    found = pd.DataFrame([{**one["properties"], "at": one["geometry"]["coordinates"]} for one in features])
+    assert found["kind"].value_counts().to_dict() == {"position": 36, "track": 24, "cone": 12}
+    points, own = found[found["kind"] == "position"], table[table["model"] == "xgboost"]
+    assert set(found["storm_id"]) == set(table["storm_id"])
+    assert pd.to_datetime(points["time"]).tolist() == own["time"].tolist()
+    np.testing.assert_allclose(points[["lead", "wind", "cone_km"]], own[["lead", "wind", "cone_km"]])
+    lines = np.array(found.query("kind == 'track' and model == 'xgboost'")["at"].tolist())
+    np.testing.assert_allclose(lines[:, 0], STORM[["lon", "lat"]])
+    np.testing.assert_allclose(lines[:, 1:].reshape(-1, 2), own[["lon", "lat"]], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("models/xgboost-history/booster-004.ubj", lambda path: path.unlink(), "is missing"),
+        ("models/xgboost-history/booster-000.ubj", lambda path: path.write_bytes(b"{"), "has changed"),
+        ("models/scope.json", lambda path: path.write_text(""), "has changed"),
+        ("run.json", lambda path: path.write_text(path.read_text().replace('"leads"', '"lead"')), "are damaged"),
+        ("run.json", lambda path: path.write_text(path.read_text().replace('"command"', '"c"')), "no readable"),
+    ],
+)
+def test_a_damaged_run_is_named(trained, tmp_path, capsys, name, damage, cause):
+    damage(shutil.copytree(trained / "run", tmp_path / "run") / name)
+    assert eyewall("forecast", tmp_path / "run", trained / "tracks.parquet", "--out", tmp_path / "out") == 2
+    message = capsys.readouterr().err
+    assert name in message
+    assert cause in message

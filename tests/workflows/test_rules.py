@@ -203,7 +203,7 @@ def test_saved_rules_apply_to_new_records_up_to_a_storms_last(clean, tmp_path):
 def test_damaged_rules_are_refused(tmp_path):
     path = run(tmp_path, storms()) / "models/rules.json"
     path.write_text(path.read_text().replace("shear=LO", "shear=LOW"))
-    with pytest.raises(InputError, match="saved rules cannot be read"):
+    with pytest.raises(InputError, match="has changed since it was saved"):
         IntensityRules.load(tmp_path / "out")
 
 

@@ -10,12 +10,11 @@ from eyewall.errors import InputError
 from eyewall.formats import ships
 from eyewall.formats.storms.reading import plural, tidy_longitude
 from eyewall.formats.storms.statuses import map_text
-from eyewall.formats.table import is_text, load_table
+from eyewall.formats.table import load_table
 from eyewall.formats.tabular.cells import Table
 from eyewall.formats.tabular.columns import find_columns, has_role
 from eyewall.formats.tabular.positions import read_degrees
 from eyewall.formats.tabular.times import read_times
-from eyewall.formats.text import read_head
 
 _LABEL_ROLES = ["storm_id", "name", "season", "basin", "time", "date", "year"]
 
@@ -32,7 +31,7 @@ class FactorTable:
 
 def read_factor_table(path: Path, encoding: str = "utf-8-sig") -> FactorTable:
     """Any table that `read_table` reads, or a SHIPS lsdiag file. Times that carry no zone are UTC."""
-    if is_text(path) and ships.SIGN.search(read_head(path, encoding)[:2000]):
+    if ships.is_ships(path, encoding):
         keys, values, notes = ships.read_ships(path, encoding)
         return FactorTable(keys, values, path, notes)
     table = load_table(path, encoding)

@@ -1,7 +1,7 @@
 """Reading forecasts: a-decks, result folders and tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,17 @@ from eyewall.errors import InputError
 from eyewall.formats.atcf import ADECK_KEY, is_adeck, read_adeck
 from eyewall.formats.paths import expand_paths
 from eyewall.formats.table import load_table
+from eyewall.formats.tabular.cells import Table
 from eyewall.formats.tabular.columns import find_columns, split_name
 from eyewall.formats.tabular.positions import read_degrees
 from eyewall.formats.tabular.times import read_times
-from eyewall.formats.wind import UNIT_MS, averaging_factor
-from eyewall.settings.tracks import WIND_UNITS
+from eyewall.formats.tabular.winds import read_winds, stated_unit
+from eyewall.formats.wind import averaging_factor
 from eyewall.tables import UNCERTAINTY_COLUMNS
 
+UNIT_REMEDY = "put their unit in the column's name, as in `wind (kt)`"
 _WINDS = ["wind", "wind_low", "wind_high"]
+_LONGEST_LEAD_HOURS = 10_000
 
 
 @dataclass(frozen=True)
@@ -62,26 +65,45 @@ def _read_deck(path: Path, encoding: str) -> tuple[pd.DataFrame, int | None, str
 
 def _read_table(path: Path, encoding: str) -> tuple[pd.DataFrame, int | None, str]:
     table = load_table(path, encoding)
-    by_stem = {split_name(name)[0]: name for name in table.names}
-    found = find_columns(table.names, ["storm_id", "lat", "lon", "wind"])
-    found |= {role: by_stem[role] for role in ("model", "lead") if role in by_stem}
+    found = find_columns(table.names, ["model", "storm_id", "lead", "lat", "lon", "wind"])
     if not {"model", "storm_id", "lead"} <= found.keys() or not ("wind" in found or {"lat", "lon"} <= found.keys()):
         raise InputError("is neither an a-deck nor a table with model, storm_id, time, lead, lat, lon and wind", path)
-    columns: dict[str, Any] = {"time": read_times(table).utc(), "lead": table.numbers(found["lead"])}
-    table.refuse(np.isnat(columns["time"]) | (columns["lead"] % 1 != 0), found["lead"], "needs a time and whole hours")
+    lead = _leads(table, found["lead"])
+    columns: dict[str, Any] = {"time": _issue_times(table, lead), "lead": lead}
     for role in ("model", "storm_id"):
         columns[role] = table.text(found[role]).dictionary_encode().to_pandas()
         table.refuse(columns[role].isna().to_numpy(), found[role], "is missing")
     for axis in ("lat", "lon"):
         columns[axis] = read_degrees(table, found[axis], axis) if axis in found else np.nan
-    unit = (
-        WIND_UNITS.get(table.units.get(found["wind"]) or split_name(found["wind"])[1], "m/s") if "wind" in found else ""
-    )
-    columns["wind"] = table.numbers(found["wind"]) * UNIT_MS[unit] if unit else np.nan
-    columns |= {name: table.numbers(name) for name in UNCERTAINTY_COLUMNS if name in table.names}
-    metadata = table.metadata
-    return (
-        pd.DataFrame(columns).astype({"lead": int}),
-        metadata.get("wind_averaging_minutes"),
-        metadata.get("input", "unknown"),
-    )
+    columns["wind"] = np.nan
+    unit = ("wind" in found and stated_unit(table, found["wind"])) or "m/s"
+    claims = {role: name for role in UNCERTAINTY_COLUMNS for name in table.names if _is_called(name, role)}
+    for role, name in (found | claims).items():
+        if role in _WINDS:
+            columns[role] = read_winds(table, name, stated_unit(table, name) or unit, UNIT_REMEDY)
+        elif role in claims:
+            columns[role] = table.numbers(name)
+    return pd.DataFrame(columns), table.metadata.get("wind_averaging_minutes"), table.metadata.get("input", "unknown")
+
+
+def _is_called(name: str, role: str) -> bool:
+    return split_name(name)[0] == split_name(role)[0]
+
+
+def _leads(table: Table, name: str) -> np.ndarray:
+    hours = table.numbers(name)
+    table.refuse(~(np.abs(hours) <= _LONGEST_LEAD_HOURS) | (hours != hours.round()), name, "is not a lead in hours")
+    return hours.astype(int)
+
+
+def _issue_times(table: Table, lead: np.ndarray) -> np.ndarray:
+    """A time is that of issue, unless its column is named for the time at which the forecast holds."""
+    found = find_columns(table.names, ["issue_time", "valid_time"])
+    others = find_columns([name for name in table.names if name != found.get("valid_time")], ["time", "date"])
+    is_valid_time = found.keys() == {"valid_time"} and not others
+    name = found["valid_time"] if is_valid_time else found.get("issue_time")
+    if "valid_time" in found and not is_valid_time:
+        table = replace(table, cells=table.cells.drop_columns(found["valid_time"]))
+    times = read_times(table, {"time": name} if name else None)
+    table.refuse(np.isnat(times.clock), times.columns[0], "is not a time")
+    return times.utc() - (lead * is_valid_time).astype("m8[h]")

@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 
 from eyewall.formats.lines import Lines, parse_field, read_lines
 from eyewall.formats.storms.reading import plural, tidy_longitude
+from eyewall.formats.table import is_text
 from eyewall.formats.tabular.dates import from_digits
 from eyewall.formats.tabular.numbers import NO_TEXT, flags
+from eyewall.formats.text import read_head
 
-SIGN = re.compile(r"\s\d{6} +\d\d? .* HEAD\b")
+_SIGN = re.compile(r"\s\d{6} +\d\d? .* HEAD\b")
 _HEAD = re.compile(
     r"(?P<date>\d{6}) +(?P<hour>\d\d?) +-?\d+ +(?P<lat>-?\d+\.?\d*) *(?P<lon>-?\d+\.?\d*) +-?\d+"
     r" +(?P<id>[A-Z]{2}\d{6}) ",
@@ -29,6 +31,10 @@ _DIVISORS = {
     ),
 }
 _WEST_POSITIVE = ("AL", "EP", "CP", "SL")
+
+
+def is_ships(path: Path, encoding: str) -> bool:
+    return is_text(path) and bool(_SIGN.search(read_head(path, encoding)[:2000]))
 
 
 def read_ships(path: Path, encoding: str) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:

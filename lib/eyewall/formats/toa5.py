@@ -2,13 +2,13 @@
 
 import csv
 import re
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from pathlib import Path
 
 from eyewall.errors import InputError
 from eyewall.formats.table import is_text
 from eyewall.formats.tabular.cells import Table, from_rows
-from eyewall.formats.tabular.layout import Layout, distinct_names, filled, is_remark
+from eyewall.formats.tabular.layout import Layout, filled, is_remark, layout_of
 from eyewall.formats.tabular.numbers import decimal_mark
 from eyewall.formats.text import read_head, read_utf8
 
@@ -42,9 +42,8 @@ def read_toa5(path: Path, encoding: str) -> list[Table]:
             if len(row) < width and not is_remark(row, width):
                 cut = "; the file was cut short" if line == len(lines) else ""
                 raise InputError(f"has {len(row)} fields, but the header names {width} columns{cut}", path, line)
-        tables.append(
-            from_rows(records, numbers, layout, path, decimal_mark(cell for row in records[:50] for cell in row) or ".")
-        )
+        decimal = decimal_mark(cell for row in records[:50] for cell in row) or "."
+        tables.append(from_rows(records, numbers, layout, path, decimal))
     if not tables:
         raise InputError("has a TOA5 header but no rows", path)
     return tables
@@ -54,8 +53,4 @@ def _layout(rows: list[list[str]], path: Path, line: int) -> Layout:
     """From the rows above the records: any remarks, the names, then units and statistics."""
     if not any(map(filled, rows)):
         raise InputError("has no row of column names above its data", path, line)
-    header, *under = [[cell.strip() for cell in row] for row in rows[rows.index(max(rows, key=filled)) :]]
-    while not header[-1]:
-        header.pop()
-    units = [" ".join(cells[1:]).strip() for cells in zip_longest(header, *under, fillvalue="")][: len(header)]
-    return Layout(header, distinct_names(header, units), units, len(rows))
+    return layout_of(rows[rows.index(max(rows, key=filled)) :], len(rows))

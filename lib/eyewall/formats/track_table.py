@@ -1,6 +1,5 @@
 """Tracks in a table: a user's own, or a tracks.parquet of ours."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +10,6 @@ import pyarrow as pa
 from eyewall.errors import InputError
 from eyewall.formats.storms.basins import basin_of, season_of
 from eyewall.formats.storms.reading import (
-    MAX_WIND_MS,
     NotTracksError,
     Reading,
     Storm,
@@ -26,11 +24,10 @@ from eyewall.formats.tabular.columns import find_columns, split_name
 from eyewall.formats.tabular.numbers import parse_numbers
 from eyewall.formats.tabular.positions import read_degrees
 from eyewall.formats.tabular.times import read_times
-from eyewall.formats.wind import UNIT_MS
+from eyewall.formats.tabular.winds import read_winds, stated_unit
 from eyewall.geodesy import distance_km
-from eyewall.settings.tracks import COLUMN_ROLES, WIND_UNITS, TrackInput
+from eyewall.settings.tracks import COLUMN_ROLES, TrackInput
 
-_NO_WIND = [999, 999.9, 9999, 99999]
 _GAP_WITH_ID, _GAP_WITHOUT_ID = np.timedelta64(10, "D"), np.timedelta64(3, "D")
 _MAX_JUMP_KM, _MAX_SPEED_KMH = 600, 150
 _SYNOPTIC_SHARE = 0.6  # three-hourly fixes give a half, in UTC and in UTC+9 alike
@@ -52,10 +49,8 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
     labels = {role: _labels(table, found.get(role)) for role in ("storm_id", "name", "basin")}
     keys = labels["storm_id" if "storm_id" in found else "name"]
     storm, starts = _number_storms(table, found, keys, time, lat, lon)
-    pressure, status = (
-        _pressures(table, found.get("pressure"), notes),
-        _statuses(table, found.get("status"), settings, notes),
-    )
+    pressure = _pressures(table, found.get("pressure"), notes)
+    status = _statuses(table, found.get("status"), settings, notes)
     fixes = checked_fixes(lambda wrong, cause: None, storm, time, lat, lon, wind, pressure, status)
     names = pd.Series(labels["name"]).map({name: proper_name(name) for name in set(labels["name"])})
     last_names = names.iloc[np.argsort(time, kind="stable")].groupby(pd.Series(storm)).last()
@@ -128,22 +123,13 @@ def _winds(table: Table, name: str | None, settings: TrackInput, notes: list[str
     if name is None:
         notes.append(f"{table.path}: found no column of winds; name it with --columns wind=NAME.")
         return np.full(len(table), np.nan)
-    labels = [
-        split_name(name)[1],
-        table.units.get(name, "").lower(),
-        "kt" if name.lower()[:4] in ("usa_", "wmo_") else "",
-    ]
-    words = [word for label in labels for word in [re.sub(r"[\s_·()\[\]]", "", label), *re.split(r"[\s,;]+", label)]]
-    stated = next((WIND_UNITS[word] for word in words if word in WIND_UNITS), None)
-    unit, values = stated or settings.wind_unit, table.numbers(name)
+    unit = stated_unit(table, name) or settings.wind_unit
     if unit is None:
         cause = f"column {name!r} does not say its unit; give --wind-unit m/s, kt, km/h or mph"
         raise InputError(cause, table.path)
     if settings.wind_unit not in (None, unit):
         notes.append(f"{table.path}: column {name!r} says that it is in {unit}, so --wind-unit does not apply to it.")
-    wind = np.where(np.isin(values, _NO_WIND), np.nan, values * UNIT_MS[unit])
-    table.refuse(wind > MAX_WIND_MS, name, f"is above {MAX_WIND_MS} m/s if its unit is {unit}; check --wind-unit")
-    return wind
+    return read_winds(table, name, unit, "check --wind-unit")
 
 
 def _pressures(table: Table, name: str | None, notes: list[str]) -> np.ndarray:

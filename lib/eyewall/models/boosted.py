@@ -7,7 +7,7 @@ import numpy as np
 from eyewall.compute.pool import Pool
 from eyewall.models.baselines import Cliper, fit_leads
 from eyewall.models.linear import apply_ridge, column_moments, standard_scores
-from eyewall.models.nystroem import gaussian_kernel, pick_landmarks, whitening
+from eyewall.models.nystroem import gaussian_kernel, pick_landmarks, row_blocks, whitening
 from eyewall.models.path import along_forecast
 from eyewall.models.samples import Samples
 from eyewall.models.trees import Forest
@@ -30,25 +30,32 @@ class SmoothHistory(Cliper):
         super().refit(samples, pool)
         arrays = self.arrays
         arrays["factors"] = samples.history.columns.to_numpy(str)
-        arrays["factor_mean"], arrays["factor_spread"] = column_moments(self.inputs(samples))
-        scores, places = self._scores(samples)
-        arrays["landmarks"] = landmarks = pick_landmarks(places, _LANDMARKS, self.settings.seed)
+        inputs = self.inputs(samples)
+        arrays["factor_mean"], arrays["factor_spread"] = column_moments(inputs)
+        arrays["landmarks"] = landmarks = self._scores(pick_landmarks(inputs, _LANDMARKS, self.settings.seed))[1]
         white = whitening(gaussian_kernel(landmarks, landmarks, _GAMMA)) * np.sqrt(_PENALTY / _KERNEL_PENALTY)
-        terms = np.hstack([scores, gaussian_kernel(places, landmarks, _GAMMA) @ white], dtype=np.float32)
+        linear = inputs.shape[1]
+        terms = np.empty((len(inputs), linear + white.shape[1]), np.float32)
+        for rows in row_blocks(len(inputs)):
+            terms[rows, :linear], places = self._scores(inputs[rows])
+            terms[rows, linear:] = gaussian_kernel(places, landmarks, _GAMMA) @ white
         weights = fit_leads(terms, samples.change - super().predict(samples, pool), _PENALTY, pool)
-        linear = scores.shape[1]
         arrays["smooth"] = np.vstack([weights[:linear], white @ weights[linear:-1], weights[-1:]])
 
     def predict(self, samples: Samples, pool: Pool) -> np.ndarray:
-        cliper, (scores, places) = super().predict(samples, pool), self._scores(samples)
-        terms = np.hstack([scores, gaussian_kernel(places, self.arrays["landmarks"], _GAMMA)])
-        return cliper + apply_ridge(terms, self.arrays["smooth"]).reshape(cliper.shape)
+        change, inputs = super().predict(samples, pool), self.inputs(samples)
+        for rows in row_blocks(len(inputs)):
+            scores, places = self._scores(inputs[rows])
+            terms = np.hstack([scores, gaussian_kernel(places, self.arrays["landmarks"], _GAMMA)])
+            change[rows] += apply_ridge(terms, self.arrays["smooth"]).reshape(len(terms), -1, 3)
+        return change
 
     def inputs(self, samples: Samples) -> np.ndarray:
         return samples.history[list(self.arrays["factors"])].to_numpy(np.float32)
 
-    def _scores(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-        scores = standard_scores(self.inputs(samples), self.arrays["factor_mean"], self.arrays["factor_spread"], 4)
+    def _scores(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Standard scores, and the same weighted for the kernel's distance."""
+        scores = standard_scores(inputs, self.arrays["factor_mean"], self.arrays["factor_spread"], 4)
         return scores, scores * np.where(np.isin(self.arrays["factors"], MAIN_FACTORS), 1, _MINOR_WEIGHT)
 
 

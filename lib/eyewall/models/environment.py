@@ -21,12 +21,22 @@ _TENDENCY_HOURS = 12
 def held_out_forecasts(samples: Samples, factors: pd.DataFrame, settings: StudySettings, pool: Pool) -> np.ndarray:
     """History-only forecasts for the fixes that have factors, from models that never trained on their storms."""
     folds, wanted = samples.folds(_FOLDS), samples.fixes.index.isin(factors.index)
-    forecast, samples = np.full_like(samples.change, np.nan), replace(samples, as_if_live=None)
-    for fold in np.unique(folds[wanted]):
-        model, rows = BoostedHistory(settings), wanted & (folds == fold)
-        model.refit(samples.take(folds != fold), pool)
-        forecast[rows] = model.predict(samples.take(rows), pool)
+    splits = [(folds != fold, wanted & (folds == fold)) for fold in np.unique(folds[wanted])]
+    if len(samples.leads) < len(splits):  # a model has a task for each lead, which would leave workers idle
+        found = pool.map(_forecast_fold, (samples, settings, Pool(1)), splits, "Forecasting held-out storms")
+    else:
+        found = [_forecast_fold((samples, settings, pool), split) for split in splits]
+    forecast = np.full_like(samples.change, np.nan)
+    for (_, rows), change in zip(splits, found, strict=True):
+        forecast[rows] = change
     return forecast
+
+
+def _forecast_fold(shared: tuple[Samples, StudySettings, Pool], split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    (samples, settings, pool), (training, held_out) = shared, split
+    model = BoostedHistory(settings)
+    model.refit(samples.take(training), pool)
+    return model.predict(samples.take(held_out), pool)
 
 
 def selected_names(selection: pd.DataFrame) -> dict[str, list[str]]:

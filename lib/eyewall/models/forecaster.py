@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from eyewall.compute.pool import Pool
-from eyewall.errors import InputError
 from eyewall.models.base import Model
 from eyewall.models.correction import HISTORY_MODEL
 from eyewall.models.samples import Samples
 from eyewall.models.uncertainty import Uncertainty
-from eyewall.settings.base import unknown
+from eyewall.settings.base import known_name
 from eyewall.settings.run import MODELS, RunSettings
 
 BASELINES = ("persistence", "cliper")
@@ -52,11 +51,8 @@ class Forecaster:
 
     def only(self, asked: Sequence[str]) -> Self:
         """Keep just these models, if any are named, and those that they build on."""
-        for name in asked:
-            if name.lower() not in self.models:
-                raise InputError(unknown("model of this run", name, self.models))
-        if asked:
-            self._shown = [name for name in self.models if name in map(str.lower, asked)]
+        if wanted := {known_name("model of this run", name, self.models) for name in asked}:
+            self._shown = [name for name in self.models if name in wanted]
             if "consensus" not in self._shown:
                 self.models = {name: self.models[name] for name in model_names(self._shown)}
         return self

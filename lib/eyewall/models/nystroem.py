@@ -2,6 +2,13 @@
 
 import numpy as np
 
+_BLOCK_ROWS = 2048
+
+
+def row_blocks(count: int) -> list[slice]:
+    """Runs of rows whose kernel values fit in the processor's cache."""
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, count, _BLOCK_ROWS)]
+
 
 def squared_distances(rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     distances = rows @ (-2 * landmarks.T)

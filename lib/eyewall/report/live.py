@@ -7,7 +7,7 @@ import pandas as pd
 import shapely
 
 from eyewall.folder import ResultFolder
-from eyewall.formats.geojson import cone, from_start
+from eyewall.formats.geojson import cones, paths
 from eyewall.geodesy import bearing_degrees, distance_km
 from eyewall.report.maps import Map
 from eyewall.report.page import Page, Section
@@ -46,7 +46,7 @@ def forecast_page(
         section = page.section(
             label, _inputs_sentence(own["inputs"].iloc[0]), *_driver_sentences(own["drivers"], distance, speed)
         )
-        _plot_map(section, f"track-{number}", past, start, own["forecasts"], model, settings.places)
+        _plot_map(section, f"track-{number}", past, own["forecasts"], model, settings.places)
         if leading["wind"].notna().any():
             _plot_wind(section, f"wind-{number}", start, own["forecasts"], model, speed)
         found = {f"{label}: {model} from {start.time:%Y-%m-%d %H:%M} UTC": _forecast_table(leading, distance, speed)}
@@ -129,15 +129,16 @@ def _plot_map(
     section: Section,
     name: str,
     past: pd.DataFrame,
-    start: Any,
     forecasts: pd.DataFrame,
     model: str,
     places: dict[str, Any],
 ) -> None:
     forecasts, past = forecasts.dropna(subset="lat"), past.tail(12)
     leading = forecasts[forecasts["model"] == model]
-    lat, lon, radius = from_start(leading, start)
-    outline = shapely.get_coordinates(shapely.boundary(area := cone(lat, lon, radius))).reshape(-1, 2)
+    keys, values = paths(forecasts, past)
+    tracks = dict(zip(keys["model"], values.transpose(1, 0, 2), strict=True))
+    (lat, lon, _), (area,) = tracks[model], cones(*tracks[model][:, None])
+    outline = shapely.get_coordinates(area)
     caption = "The centre stays inside each lead's circle two times in three. Wind and rain reach far beyond the cone."
     with section.plot(name, caption, 3.9) as axes:
         chart = Map(axes, [*lat, *past["lat"], *outline[:, 1]], [*lon, *past["lon"], *outline[:, 0]])
@@ -145,8 +146,8 @@ def _plot_map(
         for part in shapely.get_parts(area) if area.area else ():
             axes.fill(*part.exterior.xy, color=shades[model], alpha=0.16, linewidth=0)
         chart.line(past["lat"], past["lon"], color=INK, label="so far")
-        for other, own in forecasts[~forecasts["model"].isin([model, "persistence"])].groupby("model", sort=False):
-            chart.line(*from_start(own, start)[:2], color=shades[other], linewidth=0.9, label=other)
+        for other in (other for other in shades if other not in (model, "persistence")):
+            chart.line(*tracks[other][:2], color=shades[other], linewidth=0.9, label=other)
         chart.line(lat, lon, "o-", color=shades[model], linewidth=2.2, label=model)
         labels = {f"{row.lead} h": (row.lat, row.lon) for row in leading.itertuples() if row.lead % 24 == 0}
         for text, (y, x) in [*labels.items(), *places.items()]:

@@ -10,7 +10,9 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 # Okabe and Ito's colours, which readers with a colour-vision deficiency can tell apart.
 BLUE, RED, GREEN, AMBER, PINK, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
@@ -36,7 +38,6 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a dollar sign in a user's name is a dollar sign
     "svg.fonttype": "none",
     "svg.hashsalt": "eyewall",
-    "pdf.fonttype": 42,
 }
 
 
@@ -47,6 +48,9 @@ def drawing(paths: Sequence[Path], height: float) -> Iterator[Axes]:
         figure = Figure((5.2, height), layout="constrained")
         yield figure.add_subplot()
         for path in paths:
+            if path.suffix == ".pdf":  # outlines: publishers refuse Type 3 fonts, and embedding others takes seconds
+                for text in figure.findobj(Text):
+                    text.set_path_effects([Normal()])
             figure.savefig(path, dpi=200, metadata={"Date" if path.suffix == ".svg" else "CreationDate": None})
             figure.set_layout_engine("none")
 

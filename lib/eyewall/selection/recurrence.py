@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from eyewall.compute.pool import Pool
 from eyewall.selection.matrix import Matrix
@@ -84,7 +83,7 @@ def _prepare(series: np.ndarray, settings: RecurrenceSettings) -> np.ndarray:
     series = without_stuck(series, settings.stuck_rows)
     known = ~np.isnan(series)
     if known.any():
-        values = rankdata(series[known]) if settings.robust else series[known]
+        values = pd.Series(series[known]).rank().to_numpy() if settings.robust else series[known]
         series[known] = (values - values.mean()) / (values.std() or 1)
     return series.astype(np.float32)
 

@@ -11,6 +11,7 @@ from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
 from eyewall.selection.matrix import Matrix, StoredMatrix
 from eyewall.selection.screening import Screened, scale, screen, unusable
+from eyewall.tables import read_parquet
 
 _VALUES_PER_FILE = 10_000_000
 
@@ -80,7 +81,7 @@ def sample_parquet(
 
 def _stage_columns(shared: tuple[Path, np.ndarray, str], item: tuple[Sequence[str], Path]) -> list[Screened]:
     (path, rows, scaling), (names, file) = shared, item
-    scaled, found = screen(pd.read_parquet(path, columns=list(names), use_threads=False), rows, scaling, np.float32)
+    scaled, found = screen(read_parquet(path, list(names), threads=False), rows, scaling, np.float32)
     np.save(file, scaled)
     return found
 

@@ -11,7 +11,6 @@ import pandas as pd
 from eyewall.compute.pool import Pool
 from eyewall.selection.binning import quantile_codes
 from eyewall.selection.correlation import correlations, dcor_scores, pearson_scores
-from eyewall.selection.elimination import Experiment, eliminate
 from eyewall.selection.greedy import grow_by_hsic
 from eyewall.selection.hsic import EXACT, Blocks, Problem, hsic_with_each
 from eyewall.selection.matrix import Matrix
@@ -112,6 +111,8 @@ class Selector:
         return self._reductions[keep]
 
     def _eliminate(self, factors: np.ndarray, keep: int) -> dict[int, tuple[float, float]]:
+        from eyewall.selection.elimination import Experiment, eliminate  # XGBoost takes a second to import
+
         sample, settings = self.sample, self.settings.elimination
         if len(factors) <= keep:
             return {}

@@ -4,7 +4,7 @@ import codecs
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -57,6 +57,10 @@ class CommandSettings(Section):
             raise ValueError(f"{master!r} is not a Spark master such as local[*], spark://HOST:7077 or yarn")
         return master
 
+    def result_key(self) -> dict[str, Any]:
+        """The settings on which a result depends."""
+        return self.model_dump(mode="json", exclude={"out", "master"})
+
 
 S = TypeVar("S", bound=CommandSettings)
 
@@ -66,6 +70,14 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     by_lower = {candidate.lower(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0)
     return f"unknown {kind} {name!r}" + (f"; the nearest known one is {by_lower[nearest[0]]!r}" if nearest else "")
+
+
+def known_name(kind: str, name: str, known: Collection[str]) -> str:
+    """The known name that a user means, in any letter case."""
+    found = name if name in known else next((other for other in known if other.lower() == name.lower()), None)
+    if found is None:
+        raise InputError(unknown(kind, name, known))
+    return found
 
 
 def load_settings(kind: type[S], config: Path | None = None, options: Mapping[str, Any] | None = None) -> S:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from eyewall.settings.base import CommandSettings, Names, Paths, Section, split_commas, unknown
+from eyewall.settings.base import CommandSettings, Names, Paths, Section, split_commas
 from eyewall.settings.evolution import EvolutionSettings
-from eyewall.settings.tracks import WIND_UNITS
+from eyewall.settings.tracks import WindUnit
 
 Supports = Annotated[list[Annotated[float, Field(gt=0, le=1)]], BeforeValidator(split_commas)]
 
@@ -45,7 +45,7 @@ class RulesSettings(CommandSettings):
     ignore: Names = Field([], description="columns to leave out")
     allow: Names = Field([], description="predictors to keep although they seem to give the outcome away")
     wind: str | None = Field(None, description="the column of maximum wind, if its name does not tell")
-    wind_unit: str | None = Field(None, description="m/s, kt, km/h or mph, for a table that does not say")
+    wind_unit: WindUnit | None = Field(None, description="m/s, kt, km/h or mph, for a table that does not say")
     lead: int = Field(6, gt=0, le=120, multiple_of=6, description="hours over which the wind changes")
     threshold_kt: float = Field(5, gt=0, description="the change that counts as weakening or intensifying")
     event: Literal["intensify", "weaken"] | None = Field(
@@ -58,13 +58,6 @@ class RulesSettings(CommandSettings):
     uniform: Supports = Field([0.09, 0.1], description="uniform minimum supports to score as baselines")
     mining: MiningSettings = MiningSettings()
     evolution: RuleEvolution = RuleEvolution()
-
-    @field_validator("wind_unit")
-    @classmethod
-    def _known_unit(cls, unit: str | None) -> str | None:
-        if unit and unit.lower() not in WIND_UNITS:
-            raise ValueError(unknown("wind unit", unit, WIND_UNITS))
-        return unit and WIND_UNITS[unit.lower()]
 
     @model_validator(mode="after")
     def _has_input(self) -> Self:

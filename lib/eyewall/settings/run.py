@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from eyewall.settings.base import Names, Paths, split_commas, unknown
+from eyewall.settings.base import Names, Paths, known_name, split_commas
 from eyewall.settings.factors import GridInput
 from eyewall.settings.models import AttentionSettings, SvrSettings, TreeSettings
 from eyewall.settings.selection import DEFAULT_METHOD, METHOD_HELP, Method, SelectionSettings
@@ -72,7 +72,4 @@ class RunSettings(StudySettings):
     @field_validator("models")
     @classmethod
     def _known_models(cls, names: list[str]) -> list[str]:
-        for name in names:
-            if name.lower() not in MODELS:
-                raise ValueError(unknown("model", name, MODELS))
-        return [name.lower() for name in names]
+        return [known_name("model", name, MODELS) for name in names]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from eyewall.settings.base import Section, unknown
+from eyewall.settings.base import Section, known_name
 from eyewall.settings.recurrence import RecurrenceSettings
 
 RANKERS = ("hsic-res", "hsic-pen", "hsic-clu", "hsic", "nmi", "pearson", "dcor", "crqa")
@@ -13,9 +13,7 @@ DEFAULT_METHOD = "hsic-res"  # the winner on validation seasons; the paper's met
 
 
 def known_method(name: str) -> str:
-    if name.lower() not in METHODS:
-        raise ValueError(unknown("selector", name, METHODS))
-    return name.lower()
+    return known_name("selector", name, METHODS)
 
 
 Method = Annotated[str, AfterValidator(known_method)]

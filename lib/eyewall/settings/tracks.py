@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from eyewall.settings.base import CommandSettings, Names, Paths, split_commas, unknown
+from eyewall.settings.base import CommandSettings, Names, Paths, known_name, split_commas
 
 AGENCIES = ["USA", "TOKYO", "CMA", "HKO", "KMA", "NEWDELHI", "REUNION", "BOM", "NADI", "WELLINGTON"]
 _AGENCY_ALIASES = {"JTWC": "USA", "NHC": "USA", "JMA": "TOKYO", "IMD": "NEWDELHI"}
@@ -38,10 +38,7 @@ def time_zone(name: str) -> tzinfo:
         raise ValueError(f"{name!r} is not a time zone such as UTC, UTC+8 or Asia/Shanghai") from None
 
 
-def _known(kind: str, name: str, known: Any) -> str:
-    if name not in known:
-        raise ValueError(unknown(kind, name, known))
-    return name
+WindUnit = Annotated[str, AfterValidator(lambda unit: WIND_UNITS[known_name("wind unit", unit, WIND_UNITS)])]
 
 
 def _column_mapping(value: Any) -> Any:
@@ -64,7 +61,7 @@ class TrackInput(CommandSettings):
     columns: Annotated[dict[str, str], BeforeValidator(_column_mapping)] = Field(
         {}, description=f"a track table's columns as ROLE=COLUMN; the roles are {', '.join(COLUMN_ROLES)}"
     )
-    wind_unit: str | None = Field(None, description="m/s, kt, km/h or mph, for a track table that does not say")
+    wind_unit: WindUnit | None = Field(None, description="m/s, kt, km/h or mph, for a track table that does not say")
     wind_averaging: Annotated[
         Literal[1, 2, 3, 10] | None, BeforeValidator(lambda value: int(value) if isinstance(value, str) else value)
     ] = Field(None, description="minutes over which a track table's winds are averaged: 1, 2, 3 or 10")
@@ -82,23 +79,18 @@ class TrackInput(CommandSettings):
     @field_validator("basin")
     @classmethod
     def _known_basins(cls, names: list[str]) -> list[str]:
-        return sorted({basin for name in names for basin in BASINS[_known("basin", name.upper(), BASINS)]})
+        return sorted({basin for name in names for basin in BASINS[known_name("basin", name, BASINS)]})
 
     @field_validator("agency")
     @classmethod
     def _known_agency(cls, name: str) -> str:
-        name = _known("agency", name.upper(), [*AGENCIES, *_AGENCY_ALIASES])
+        name = known_name("agency", name, [*AGENCIES, *_AGENCY_ALIASES])
         return _AGENCY_ALIASES.get(name, name)
 
     @field_validator("columns")
     @classmethod
     def _known_roles(cls, columns: dict[str, str]) -> dict[str, str]:
-        return {_known("role", role.lower(), COLUMN_ROLES): column for role, column in columns.items()}
-
-    @field_validator("wind_unit")
-    @classmethod
-    def _known_unit(cls, unit: str | None) -> str | None:
-        return unit and WIND_UNITS[_known("wind unit", unit.lower(), WIND_UNITS)]
+        return {known_name("role", role, COLUMN_ROLES): column for role, column in columns.items()}
 
     @field_validator("time_zone")
     @classmethod

@@ -17,7 +17,7 @@ from eyewall.models.buoy.series import Series
 from eyewall.progress import Progress
 from eyewall.report import buoy as report
 from eyewall.report.page import Page
-from eyewall.settings.base import unknown
+from eyewall.settings.base import known_name
 from eyewall.settings.buoy import step_text
 from eyewall.settings.forecast import ForecastSettings
 from eyewall.summary import Summary
@@ -72,10 +72,7 @@ def _series(readings: Readings, model: BuoyModel) -> Series:
 
 def _of_models(forecasts: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     known = forecasts["model"].unique().tolist()
-    for name in names:
-        if name not in known:
-            raise InputError(unknown("model", name, known))
-    return forecasts[forecasts["model"].isin(names or known)]
+    return forecasts[forecasts["model"].isin([known_name("model", name, known) for name in names] or known)]
 
 
 def _doubts(readings: Readings, series: Series, window: int) -> list[str]:

@@ -1,7 +1,6 @@
 """`eyewall compare`: every selector against its rivals and against controls."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -39,7 +38,7 @@ def compare(settings: CompareSettings, progress: Progress | None = None) -> Summ
     with result_folder("compare", settings) as folder:
         tracks = store_tracks(settings, folder)
         notes, results = list(tracks.notes), []
-        key = settings.model_dump(mode="json", exclude={"out", "master"})
+        key = settings.result_key()
         with open_pool(settings.master, progress) as pool:
             for target, contest, selector in _contests(tracks, settings, pool, folder, notes):
                 with folder.stage(f"comparing for {target}"):
@@ -68,7 +67,7 @@ def _contests(
     study = prepare_study(history, split, [settings.selection_lead], settings, pool, folder)
     assert study.environment
     notes += study.notes
-    known, factors, model = replace(study.known, as_if_live=None), study.environment.factors, BoostedHistory(settings)
+    known, factors, model = study.known, study.environment.factors, BoostedHistory(settings)
     test = study.samples.take(split.test & is_synoptic(history.fixes) & has_history(history))
     model.refit(known, pool)
     test = test.guided(HISTORY_MODEL, model.predict(test, pool))

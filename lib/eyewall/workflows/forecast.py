@@ -1,10 +1,10 @@
 """`eyewall forecast`: apply a saved run."""
 
-import zipfile
 from pkgutil import resolve_name
 
 from eyewall.errors import InputError
-from eyewall.folder import read_manifest, result_folder
+from eyewall.folder import result_folder
+from eyewall.manifest import read_manifest
 from eyewall.progress import Progress
 from eyewall.settings.forecast import ForecastSettings
 from eyewall.summary import Summary
@@ -17,7 +17,4 @@ def forecast(settings: ForecastSettings, progress: Progress | None = None) -> Su
     if command not in _APPLIERS:
         raise InputError(f"holds the result of `eyewall {command}`, which has no model to apply", settings.run_dir)
     with result_folder("forecast", settings) as folder:
-        try:
-            return resolve_name(f"eyewall.workflows.{_APPLIERS[command]}")(settings, folder, progress)
-        except zipfile.BadZipFile:
-            raise InputError("a saved model is damaged; copy the folder again", settings.run_dir) from None
+        return resolve_name(f"eyewall.workflows.{_APPLIERS[command]}")(settings, folder, progress)

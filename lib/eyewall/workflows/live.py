@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pandas as pd
+from pydantic import ValidationError
 
 from eyewall.compute.launch import open_pool
 from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
 from eyewall.factors.climatology import Climatology
-from eyewall.folder import ResultFolder, read_manifest
+from eyewall.folder import ResultFolder
 from eyewall.formats.adeck_writer import add_to_adeck, check_adeck
 from eyewall.formats.geojson import write_geojson
+from eyewall.manifest import MANIFEST, checked_manifest
 from eyewall.models.drivers import drivers
 from eyewall.models.environment import with_environment
 from eyewall.models.forecaster import Forecaster
@@ -31,10 +34,7 @@ _FEW_FORECASTS = 500  # starting worker processes would take longer than these d
 
 
 def forecast_storms(settings: ForecastSettings, folder: ResultFolder, progress: Progress | None = None) -> Summary:
-    saved, trained = (
-        settings.run_dir / "models",
-        RunSettings.model_validate(read_manifest(settings.run_dir)["settings"]),
-    )
+    saved, trained = settings.run_dir / "models", _training_settings(settings.run_dir)
     scope, forecaster = Scope.load(saved), Forecaster(trained).only(settings.models)
     if settings.adeck:
         check_adeck(settings.adeck)
@@ -44,9 +44,8 @@ def forecast_storms(settings: ForecastSettings, folder: ResultFolder, progress: 
         for name in forecaster.models:
             forecaster.load(name, saved / name)
     with _pool(settings, len(live.samples), progress) as pool, folder.stage("forecasting"):
-        samples, inputs, notes = _with_factors(
-            live, scope, settings.model_copy(update={"reanalysis": trained.reanalysis}), pool, folder
-        )
+        as_trained = settings.model_copy(update={"reanalysis": trained.reanalysis})
+        samples, inputs, notes = _with_factors(live, scope, as_trained, pool, folder)
         guided, lead_model = forecaster.guide(samples, pool), forecaster.leading()
         tables = {"inputs": inputs, "drivers": drivers(forecaster, lead_model, guided, scope.typical, pool)}
     forecasts = forecaster.table(guided)
@@ -70,6 +69,13 @@ def forecast_storms(settings: ForecastSettings, folder: ResultFolder, progress: 
         count = add_to_adeck(settings.adeck, forecasts, guided.fixes, scope.wind_averaging_minutes)
         notes.append(f"{settings.adeck} holds these forecasts in {count:,} lines.")
     return Summary(settings.out, notes, shown, page.answer)
+
+
+def _training_settings(run_dir: Path) -> RunSettings:
+    try:
+        return RunSettings.model_validate(checked_manifest(run_dir, "run")["settings"])
+    except ValidationError:
+        raise InputError("its settings are damaged; copy the folder again", run_dir / MANIFEST) from None
 
 
 @contextmanager

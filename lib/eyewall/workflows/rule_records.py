@@ -1,6 +1,5 @@
 """Reading SHIPS files and users' tables into one table of storm records."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,20 +9,19 @@ import pandas as pd
 import pyarrow as pa
 
 from eyewall.errors import InputError
-from eyewall.formats import ships
 from eyewall.formats.factor_table import read_factor_table
 from eyewall.formats.paths import expand_paths
+from eyewall.formats.ships import is_ships
 from eyewall.formats.storms.basins import season_of
 from eyewall.formats.storms.reading import MAX_WIND_MS, plural
 from eyewall.formats.storms.statuses import map_text
-from eyewall.formats.table import is_text, load_table
+from eyewall.formats.table import load_table
 from eyewall.formats.tabular.cells import Table
 from eyewall.formats.tabular.columns import find_columns, named_column, split_name
-from eyewall.formats.text import read_head
+from eyewall.formats.tabular.winds import stated_unit
 from eyewall.formats.wind import UNIT_MS
 from eyewall.models.rules.predictors import SHIPS_UNITS
 from eyewall.selection.screening import as_numbers
-from eyewall.settings.tracks import WIND_UNITS
 from eyewall.tables import FIX_KEY
 
 _MISSING = [-9999, -999, 9999]
@@ -91,8 +89,7 @@ def seasons(table: pd.DataFrame) -> np.ndarray:
 
 def _read_file(path: Path, reading: Reading, spelling: dict[str, str]) -> Records:
     read = read_factor_table(path, reading.encoding)
-    is_ships = is_text(path) and ships.SIGN.search(read_head(path, reading.encoding)[:2000])
-    source = Table(pa.table({}), path) if is_ships else load_table(path, reading.encoding)
+    source = Table(pa.table({}), path) if is_ships(path, reading.encoding) else load_table(path, reading.encoding)
     keys, notes = _with_labels(read.keys, source), list(read.notes)
     columns = {name: as_numbers(values) for name, values in read.values.items()}
     wind, unit = _find_wind(list(columns), source, reading)
@@ -137,9 +134,7 @@ def _find_wind(names: list[str], source: Table, reading: Reading) -> tuple[str, 
         wind = None
     if wind is None:
         return "", ""
-    labels = split_name(wind)[1], source.units.get(wind, ""), source.metadata.get("units", {}).get(wind, "")
-    stated = [WIND_UNITS.get(re.sub(r"[\s_·()\[\]]", "", label.lower())) for label in labels]
     usual = {name.casefold(): unit for name, unit in {"VMAX": "kt", **reading.usual_units}.items()}
-    if unit := next(filter(None, [*stated, reading.unit, usual.get(wind.casefold())]), None):
+    if unit := stated_unit(source, wind) or reading.unit or usual.get(wind.casefold()):
         return wind, unit
     raise InputError(f"column {wind!r} does not say its unit; give --wind-unit m/s, kt, km/h or mph", source.path)

@@ -6,8 +6,9 @@ import pandas as pd
 from eyewall.compute.launch import open_pool
 from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
-from eyewall.folder import ResultFolder, read_manifest, result_folder
+from eyewall.folder import ResultFolder, result_folder
 from eyewall.formats.wind import averaging_factor
+from eyewall.manifest import read_manifest
 from eyewall.models.rules.book import Rulebook
 from eyewall.models.rules.candidates import Candidates, Minimums
 from eyewall.models.rules.saved import FILE, IntensityRules
@@ -94,7 +95,7 @@ def _search(
 ) -> tuple[Minimums, pd.DataFrame]:
     """Search at both kinds of rates, to compare them. `evolution.adaptive` says whose result is used."""
     searches = {}
-    checkpoints = folder.stages.checkpoints("rules", settings.model_dump(mode="json", exclude={"out", "master"}))
+    checkpoints = folder.stages.checkpoints("rules", settings.result_key())
     for rates in ("adaptive", "fixed"):
         evolution = settings.evolution.model_copy(update={"adaptive": rates == "adaptive"})
         searches[rates] = candidates.search(

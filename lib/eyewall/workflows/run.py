@@ -33,7 +33,8 @@ def run(settings: RunSettings, progress: Progress | None = None) -> Summary:
             study = prepare_study(history, split, settings.leads, settings, pool, folder)
             tables = select_factors(study, settings, pool, folder) if study.environment else {}
             selection = tables.get("selection")
-            known = study.with_selection(study.known, selection)
+            with folder.stage("factors"):
+                known = study.lessons(study.known, selection, settings.seed)
             forecaster = train_models(study, known, settings, pool, folder)
             with folder.stage("forecasting"):
                 scope = study.scope(known, tracks, selection)
@@ -44,7 +45,7 @@ def run(settings: RunSettings, progress: Progress | None = None) -> Summary:
                     tables |= model.tables(test, pool)
             tables |= _paper_studies(study, test, settings, pool, folder)
             if settings.refit:
-                known = study.with_selection(study.through_last_season(settings, pool), selection)
+                known = study.lessons(study.through_last_season(settings, pool), selection, settings.seed)
                 refit_models(forecaster, known, pool, folder)
                 scope = study.scope(known, tracks, selection)
         with folder.stage("scoring"):

@@ -24,7 +24,7 @@ from eyewall.selection.stability import stability
 from eyewall.selection.stages import Selector
 from eyewall.settings.select import SelectSettings
 from eyewall.summary import Summary
-from eyewall.tables import write_parquet
+from eyewall.tables import read_parquet, write_parquet
 
 STAGED_CELLS = 20_000_000  # a larger Parquet table is read by the tasks, and never held whole
 _GIVEAWAY = 0.9995
@@ -38,8 +38,7 @@ def select(settings: SelectSettings, progress: Progress | None = None) -> Summar
         _refuse_giveaways(sample, settings)
         selector = Selector(sample, settings.selection, pool, settings.seed)
         with folder.stage("selection"):
-            key = settings.model_dump(mode="json", exclude={"out", "master"})
-            tables = folder.stages.tables("selection", key, lambda: _select(selector, settings))
+            tables = folder.stages.tables("selection", settings.result_key(), lambda: _select(selector, settings))
         for name, table in tables.items():
             write_parquet(table, folder.path(f"{name}.parquet"))
         ranking, dropped = tables["selection"], tables["dropped"]
@@ -80,7 +79,7 @@ def _read_sample(settings: SelectSettings, pool: Pool, folder: ResultFolder) -> 
     )
     group = named_column(settings.group, names, path) if settings.group else _storm_column(names, targets)
     factors = [name for name in names if name not in {*targets, *ignored, group}]
-    keys = pd.read_parquet(path, columns=[*{*targets, group or targets[0]}]) if table is None else table
+    keys = read_parquet(path, [*{*targets, group or targets[0]}]) if table is None else table
     groups = keys[group].to_numpy() if group else None
     arguments = as_targets(keys[targets], path), groups, settings.selection.scaling, settings.seed
     if table is None:

@@ -46,6 +46,10 @@ class Study:
             return samples
         return with_environment(samples, self.history, self.environment.factors, selected_names(selection))
 
+    def lessons(self, samples: Samples, selection: pd.DataFrame | None, seed: int) -> Samples:
+        """Samples as models learn from them: with their real-time twin, and the selected factors."""
+        return self.with_selection(preparation.with_live_twin(samples, self.history, seed), selection)
+
     def scope(self, learned: Samples, tracks: Tracks, selection: pd.DataFrame | None) -> Scope:
         sources = self.environment.grid_sources if self.environment else []
         return Scope.of(learned, tracks.wind_averaging_minutes, selection, sources)
@@ -53,12 +57,10 @@ class Study:
     def through_last_season(self, settings: StudySettings, pool: Pool) -> Samples:
         """`known` and the test seasons too, for models that will forecast the next season."""
         samples = self.samples.take(_teaches(self.history, self.split.known | self.split.test))
-        samples = preparation.with_live_twin(samples, self.history, settings.seed)
         samples = preparation.without_winds_before(samples, self.first_wind_season)
         if self.environment:
-            samples = samples.guided(
-                HISTORY_MODEL, held_out_forecasts(samples, self.environment.factors, settings, pool)
-            )
+            held_out = held_out_forecasts(samples, self.environment.factors, settings, pool)
+            samples = samples.guided(HISTORY_MODEL, held_out)
         return samples
 
 
@@ -100,7 +102,7 @@ def prepare_study(
         first = settings.train_from or preparation.first_wind_season(
             *split.training_and_validation(known), settings, pool
         )
-        known = preparation.without_winds_before(preparation.with_live_twin(known, history, settings.seed), first)
+        known = preparation.without_winds_before(known, first)
     if first > seasons["training"][0]:
         notes.append(f"Winds are learned from {first} on, which did best on the validation seasons.")
     folder.facts |= {"seasons": seasons, "first_wind_season": first}

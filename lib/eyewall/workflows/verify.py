@@ -7,11 +7,11 @@ import pandas as pd
 from eyewall.errors import InputError
 from eyewall.factors.history import History
 from eyewall.folder import result_folder
-from eyewall.formats.forecasts import read_forecasts
+from eyewall.formats.forecasts import UNIT_REMEDY, read_forecasts
 from eyewall.formats.tracks import read_tracks
 from eyewall.progress import Progress
 from eyewall.report.page import Page
-from eyewall.settings.base import unknown
+from eyewall.settings.base import known_name
 from eyewall.settings.verify import VerifySettings
 from eyewall.summary import Summary
 from eyewall.verification.errors import case_errors
@@ -62,16 +62,11 @@ def _refuse_other_units(errors: pd.DataFrame, sources: dict[str, str]) -> None:
         excess = (own["wind_error"] / own["observed_wind"]).dropna()
         if len(excess) and excess.median() > 0.7:
             cause = f"{model}'s winds are {1 + excess.median():.1f} times those observed"
-            raise InputError(f"{cause}; put their unit in the column's name, as in `wind (kt)`")
+            raise InputError(f"{cause}; {UNIT_REMEDY}")
 
 
 def _named(names: list[str], present: Collection[str]) -> list[str]:
-    """The models meant, in any letter case."""
-    by_lower = {name.lower(): name for name in present}
-    for name in names:
-        if name.lower() not in by_lower:
-            raise InputError(unknown("model", name, present))
-    return list(dict.fromkeys(name if name in present else by_lower[name.lower()] for name in names))
+    return list(dict.fromkeys(known_name("model", name, present) for name in names))
 
 
 def _line_up(errors: pd.DataFrame, models: list[str], baseline: list[str]) -> tuple[pd.DataFrame, list[str]]:

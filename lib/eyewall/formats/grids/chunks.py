@@ -12,7 +12,7 @@ import deflate
 import h5py
 import numpy as np
 
-_ROLES = ("time", "level", "lat", "lon")
+ROLES = ("time", "level", "lat", "lon")
 _STACK_BYTES = 1 << 20
 
 
@@ -48,11 +48,11 @@ class _Chunks:
         self.stored, self.deflated, self.shuffled = array.chunks, bool(array.compression), array.shuffle
         self.size = prod(self.stored) * self.item
         sizes = list(zip(axes, self.stored, strict=True))
-        self.shape = tuple(dict(sizes).get(role, 1) for role in _ROLES)
-        self.origin = [0 if axis in _ROLES else axis - axis % size for axis, size in sizes]
-        self.entries = [slice(None) if axis in _ROLES else axis % size for axis, size in sizes]
-        present = [axis for axis in axes if axis in _ROLES]
-        self.order = [1 + present.index(role) for role in _ROLES if role in present]
+        self.shape = tuple(dict(sizes).get(role, 1) for role in ROLES)
+        self.origin = [0 if axis in ROLES else axis - axis % size for axis, size in sizes]
+        self.entries = [slice(None) if axis in ROLES else axis % size for axis, size in sizes]
+        present = [axis for axis in axes if axis in ROLES]
+        self.order = [1 + present.index(role) for role in ROLES if role in present]
 
     def load(self, step: int, tops: list[int], row: int, column: int) -> np.ndarray:
         """The chunks that start at these levels, by chunk, time, level, row, column and byte."""

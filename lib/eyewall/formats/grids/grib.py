@@ -20,6 +20,7 @@ from eyewall.settings.factors import Reanalysis
 _LEVEL_HPA = {"isobaricInhPa": 1, "isobaricInPa": 0.01}
 _MONTHLY_STREAMS = ("moda", "mnth")
 _MISSING = 1e30  # the library's own mark, 9999, is an ordinary height
+_DAMAGE = (eccodes.CodesInternalError, ValueError)
 _GRIDS: dict[str, Grid | None] = {}  # by checksum, since working out a grid costs more than unpacking it
 
 
@@ -57,14 +58,16 @@ def scan_grib(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
     for message in _messages(path):
         previous, start = start, eccodes.codes_get(message, "offset", int)
         number = number + 1 if start == previous else 0
-        if quantity := quantity_named(eccodes.codes_get(message, "shortName")):
-            try:
+        try:
+            if quantity := quantity_named(eccodes.codes_get(message, "shortName")):
                 level = _level(message, quantity)
                 if level is not None and (not settings.levels or level in (SURFACE, *settings.levels)):
                     key = quantity, _grid(message), _conversion(message, quantity), *_time(message)
                     found[key].setdefault(level, (start, number))
-            except Unusable as reason:
-                yield reason
+        except Unusable as reason:
+            yield reason
+        except _DAMAGE as error:
+            raise InputError(f"the GRIB message at byte {start:,} is damaged ({error})", path) from None
     series: dict[tuple, list] = defaultdict(list)
     for (*kind, time), places in found.items():
         series[*kind, tuple(sorted(places))].append((time, [places[level] for level in sorted(places)]))
@@ -126,11 +129,8 @@ def _optional(message: int, key: str) -> Any:
 
 def _grid(message: int) -> Grid:
     kind, digest = (eccodes.codes_get(message, key) for key in ("gridType", "md5GridSection"))
-    if (
-        digest not in _GRIDS
-        and kind in ("regular_ll", "regular_gg")
-        and not _optional(message, "alternativeRowScanning")
-    ):
+    is_regular = kind in ("regular_ll", "regular_gg") and not _optional(message, "alternativeRowScanning")
+    if is_regular and digest not in _GRIDS:
         lat, lon = (_shaped(message, eccodes.codes_get_array(message, key)) for key in ("latitudes", "longitudes"))
         _GRIDS[digest] = grid_of(lat[:, 0], lon[0])
     if not (grid := _GRIDS.get(digest)):
@@ -141,13 +141,13 @@ def _grid(message: int) -> Grid:
 def _values(message: int, path: Path) -> np.ndarray:
     try:
         eccodes.codes_set(message, "missingValue", _MISSING)
-        values = eccodes.codes_get_values(message)
-    except eccodes.CodesInternalError as error:
+        values = _shaped(message, eccodes.codes_get_values(message))
+    except _DAMAGE as error:
         raise InputError(f"a GRIB message cannot be unpacked ({error})", path) from None
     values[values == _MISSING] = np.nan
-    return _shaped(message, values)
+    return values
 
 
 def _shaped(message: int, points: np.ndarray) -> np.ndarray:
-    rows, by_column = (eccodes.codes_get(message, key, int) for key in ("Nj", "jPointsAreConsecutive"))
-    return points.reshape(-1, rows).T if by_column else points.reshape(rows, -1)
+    columns, rows, by_column = (eccodes.codes_get(message, key, int) for key in ("Ni", "Nj", "jPointsAreConsecutive"))
+    return points.reshape(columns, rows).T if by_column else points.reshape(rows, columns)

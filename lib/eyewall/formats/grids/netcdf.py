@@ -11,7 +11,7 @@ import numpy as np
 from eyewall.errors import InputError
 from eyewall.formats.grids.field import Field, Unusable
 from eyewall.formats.grids.grid import grid_of
-from eyewall.formats.grids.netcdf_store import NetcdfStore, layout_of
+from eyewall.formats.grids.netcdf_store import DAMAGE, NetcdfStore, layout_of
 from eyewall.formats.grids.netcdf_time import read_times, timing_of
 from eyewall.formats.grids.quantities import PRESSURE_UNITS, QUANTITIES, SURFACE, plain, quantity_named
 from eyewall.settings.factors import Reanalysis
@@ -25,8 +25,8 @@ _LEAD_NAMES = ("step", "forecast_period", "forecast_time0", "leadtime")
 def scan_netcdf(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
     try:
         dataset = netCDF4.Dataset(path)
-    except OSError as error:
-        raise InputError(f"a damaged or truncated NetCDF file ({error.strerror})", path) from None
+    except DAMAGE as error:
+        raise InputError(f"a damaged or truncated NetCDF file ({getattr(error, 'strerror', error)})", path) from None
     with dataset:
         if not dataset.variables and not dataset.groups:
             raise InputError("the NetCDF file holds no variables; it may be truncated", path)
@@ -41,9 +41,15 @@ def scan_netcdf(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
                     yield _field(path, variable, quantity, with_level and float(with_level[2]), settings, times)
                 except Unusable as reason:
                     yield Unusable(f"{reason} ({name})")
+                except InputError:
+                    raise
+                except (*DAMAGE, TypeError) as error:  # such as text where a number belongs
+                    raise InputError(f"variable {name!r} or its axes are malformed ({error})", path) from None
 
 
 def _field(path: Path, variable: Any, quantity: str, level: float | None, settings: Reanalysis, times: dict) -> Field:
+    if np.dtype(variable.dtype).kind not in "iuf":
+        raise Unusable("not numbers")
     axes = _axes(variable)
     lat, lon, time = axes.get("lat"), axes.get("lon"), axes.get("time")
     crossed = lat is not None and lon is not None and lat.ndim == lon.ndim == 1 and lat.dimensions != lon.dimensions
@@ -115,8 +121,11 @@ def _levels(coordinate: Any, in_name: float | None) -> list[float]:
             raise Unusable("not on pressure levels")
         return [in_name]
     values = np.ravel(coordinate[...]).astype(float)
-    units = plain(getattr(coordinate, "units", "")) or ("pa" if values.max() > 1100 else "hpa")
-    return np.round(values * PRESSURE_UNITS[units][0], 3).tolist()
+    units = plain(str(getattr(coordinate, "units", ""))) or ("pa" if values.max() > 1100 else "hpa")
+    hpa = np.round(values * PRESSURE_UNITS[units][0], 3)
+    if not ((hpa >= 0) & (hpa <= 1100)).all():
+        raise Unusable("pressure levels outside 0 to 1,100 hPa")
+    return hpa.tolist()
 
 
 def _pick(variable: Any, dimension: str) -> tuple[int, ...]:

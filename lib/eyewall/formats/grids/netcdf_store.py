@@ -14,13 +14,12 @@ import numpy as np
 from scipy.io import netcdf_file
 
 from eyewall.errors import InputError
-from eyewall.formats.grids.chunks import Box, cut_chunks
+from eyewall.formats.grids.chunks import ROLES, Box, cut_chunks
 from eyewall.formats.grids.field import Field, Store
 from eyewall.formats.grids.grid import Window
 
 Layout = Literal["classic", "hdf5", "library"]
-_ROLES = ("time", "level", "lat", "lon")
-_DAMAGE = (OSError, RuntimeError, ValueError, deflate.DeflateError)
+DAMAGE = (OSError, RuntimeError, ValueError, deflate.DeflateError)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class NetcdfStore(Store):
         choices = [(axis,) if isinstance(axis, str) else axis for axis in self.axes]
         try:
             first, *others = (self._cut(field.path, axes, boxes) for axes in product(*choices))
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise InputError(f"variable {self.name!r} is damaged ({error})", field.path) from None
         for other in others:
             first = [np.where(np.isnan(self.decode(a)), b, a) for a, b in zip(first, other, strict=True)]
@@ -69,8 +68,8 @@ class NetcdfStore(Store):
             return list(map(self._slicer(array, axes), boxes))
 
     def _slicer(self, array: Any, axes: tuple) -> Callable[[Box], np.ndarray]:
-        present = [axis for axis in axes if axis in _ROLES[1:]]
-        order = [present.index(role) for role in _ROLES if role in present]
+        present = [axis for axis in axes if axis in ROLES[1:]]
+        order = [present.index(role) for role in ROLES if role in present]
         first, last = self.levels[0], self.levels[-1]
         picks = slice(None) if last - first + 1 == len(self.levels) else np.subtract(self.levels, first)
 

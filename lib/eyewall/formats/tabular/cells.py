@@ -16,6 +16,11 @@ from eyewall.formats.tabular.columns import has_role, split_name
 from eyewall.formats.tabular.layout import Layout, Row, is_remark
 from eyewall.formats.tabular.numbers import flags, parse_numbers, tidy
 
+LEADING_COLUMNS = 4  # their text tells a remark or a repeated header from a row
+_TOTALS = {
+    case(word) for word in ("total", "totals", "sum", "合计", "总计") for case in (str.lower, str.title, str.upper)
+}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -127,14 +132,16 @@ def from_columns(
     width = len(layout.names)
     units = {name: unit for name, unit in zip(layout.names, layout.units, strict=True) if unit}
     table = Table(pa.table(list(columns[:width]), names=layout.names), path, lines, units, decimal)
-    first, *others = [pc.utf8_trim_whitespace(column).fill_null("") for column in columns[: min(width, 4)]]
+    leading = table.cells.columns[:LEADING_COLUMNS]
+    first, *others = [pc.utf8_trim_whitespace(column).fill_null("") for column in leading]
     bare = reduce(np.logical_and, [flags(pc.equal(column, "")) for column in others], np.full(len(table), width > 1))
     repeats = reduce(np.logical_and, map(flags, map(pc.equal, [first, *others], layout.header)))
     keep = ~repeats
     # Few rows are doubtful, so they alone are looked at in full.
     doubtful = np.flatnonzero(bare | flags(pc.equal(first, "")) & (width == 1) | flags(pc.starts_with(first, "#")))
-    cells = zip(*(column.fill_null("").to_pylist() for column in table.cells.take(doubtful).columns), strict=True)
-    keep[doubtful] &= np.array([not is_remark(row, width) for row in cells], bool)
+    if len(doubtful):
+        texts = [column.cast(pa.string()).fill_null("").to_pylist() for column in table.cells.take(doubtful).columns]
+        keep[doubtful] &= np.array([not is_remark(row, width) for row in zip(*texts, strict=True)])
     table = table.take(keep)
     if not len(table):
         raise InputError("has column names but no rows", path)
@@ -142,8 +149,3 @@ def from_columns(
         note = f"{path}:{lines[keep][-1]}: left out a row of totals."
         table = replace(table.take(np.arange(len(table)) < max(len(table) - 1, 1)), notes=[note])
     return table
-
-
-_TOTALS = {
-    case(word) for word in ("total", "totals", "sum", "合计", "总计") for case in (str.lower, str.title, str.upper)
-}

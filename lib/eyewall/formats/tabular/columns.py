@@ -37,6 +37,12 @@ ROLE_NAMES = {
         " minimumcentralpressure minpres minslp press prs usapres wmopres 中心气压 最低气压 中心最低气压 气压",
         "status": "status usastatus stormtype stage grade strong nature type category 强度 台风强度 强度等级 强度标记"
         " 等级 i",
+        "model": "model modelname aid tech technique method 模式 模型 预报方法",
+        "lead": "lead leadtime leadhours leadhour leadh leadtimehours leadtimeh tau fhr fhour forecasthour"
+        " forecasthours fcsthr 时效 预报时效",
+        "issue_time": "issuetime issued issuedate inittime initialtime init initdate basetime referencetime cycle"
+        " 起报时间",
+        "valid_time": "validtime valid validdate",
     }.items()
 }
 _QUALIFIER = re.compile(

@@ -12,10 +12,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from eyewall.errors import InputError
-from eyewall.formats.tabular.cells import Table, from_columns, from_rows
+from eyewall.formats.tabular.cells import LEADING_COLUMNS, Table, from_columns, from_rows
 from eyewall.formats.tabular.layout import SAMPLE_ROWS, Layout, filled, find_layout, is_remark
 from eyewall.formats.tabular.numbers import decimal_mark
 from eyewall.formats.text import read_utf8
+
+_WIDE = 50
 
 
 def read_delimited(path: Path, encoding: str) -> Table:
@@ -28,8 +30,10 @@ def read_delimited(path: Path, encoding: str) -> Table:
     layout = find_layout([row for row, _ in sample], path)
     top, body = sample[layout.start - 1][1], sample[layout.start :]
     decimal = decimal_mark(cell for row, _ in body[:50] for cell in row[:40]) or ("." if separator == "," else None)
-    if columns := _regular_columns(data, separator, top, len(layout.names)):
-        return from_columns(columns, np.arange(len(columns[0])) + top + 1, layout, path, decimal)
+    floats = _float_columns([row for row, _ in body[:20]], layout) if decimal == "." else set()
+    for as_floats in [floats] * bool(floats) + [set()]:
+        if columns := _regular_columns(data, separator, top, len(layout.names), as_floats):
+            return from_columns(columns, np.arange(len(columns[0])) + top + 1, layout, path, decimal)
     body = list(chain(body, rows))
     _refuse_short_row(body, layout, path, data.endswith(b"\n"))
     return from_rows([row for row, _ in body], [line for _, line in body], layout, path, decimal)
@@ -59,19 +63,27 @@ def _rows(data: bytes, separator: str, path: Path) -> Iterator[tuple[list[str], 
         raise InputError("a quote is never closed, or a field is too long for a table", path, line + 1) from None
 
 
-def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list[pa.ChunkedArray] | None:
+def _float_columns(rows: list[list[str]], layout: Layout) -> set[int]:
+    """The columns of a wide table that start with decimals, which the parser can convert as it goes."""
+    if len(layout.names) < _WIDE:
+        return set()
+    columns = enumerate(zip(*rows, strict=False))
+    return {index for index, cells in columns if index >= LEADING_COLUMNS and decimal_mark(cells) == "."}
+
+
+def _regular_columns(
+    data: bytes, separator: str, skip: int, width: int, floats: set[int]
+) -> list[pa.ChunkedArray] | None:
     """The columns by Arrow's parser, which is fast but needs each line to be a row of the header's width."""
-    names = [str(index) for index in range(width)]
+    kinds = {str(index): pa.float64() if index in floats else pa.string() for index in range(width)}
     if separator != " " and separator.encode() + b' "' in data[: 1 << 16]:
         return None
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip, block_size=1 << 23),
+            pyarrow.csv.ReadOptions(column_names=list(kinds), skip_rows=skip, block_size=1 << 23),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), null_values=["", " "], strings_can_be_null=True
-            ),
+            pyarrow.csv.ConvertOptions(column_types=kinds, null_values=["", " "], strings_can_be_null=True),
         )
     except pa.ArrowInvalid:
         return None

@@ -28,7 +28,7 @@ class Layout:
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def is_remark(row: Row, width: int) -> bool:
@@ -42,7 +42,7 @@ def is_remark(row: Row, width: int) -> bool:
 
 def find_layout(sample: Sequence[Row], path: Path) -> Layout:
     """The layout, from the first rows. The names are the fullest row above the data."""
-    counts = [filled(row) for row in sample]
+    counts = list(map(filled, sample))
     used = [index for index, count in enumerate(counts) if count]
     if not used:
         raise InputError("the file is empty", path)
@@ -68,10 +68,15 @@ def find_layout(sample: Sequence[Row], path: Path) -> Layout:
         raise InputError("has no row of column names above its data", path, top + 1)
     before_values = takewhile(lambda index: lead(index) <= 0, range(top + 1, len(sample)))
     start = max((index for index in before_values if lead(index) < 0), default=top) + 1
-    header = [cell.strip() for cell in sample[top]]
+    return layout_of(sample[top:start], start)
+
+
+def layout_of(rows: Sequence[Row], start: int) -> Layout:
+    """From the row of names, and those between it and the data."""
+    header = [cell.strip() for cell in rows[0]]
     while not header[-1]:
         header.pop()
-    under = [row for row in sample[top + 1 : start] if not is_remark(row, 1)]
+    under = [row for row in rows[1:] if not is_remark(row, 1)]
     units = [" ".join(" ".join(cells[1:]).split()) for cells in zip_longest(header, *under, fillvalue="")]
     names = [" ".join(name.split()) for name in [header[0].removeprefix("#"), *header[1:]]]
     return Layout(header, distinct_names(names, units), units[: len(header)], start)

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -83,7 +83,7 @@ def _refuser(table: Table, name: str) -> Refuse:
 
 
 def _is_clock(table: Table, name: str) -> bool:
-    text = tidy(table.text(name)[:200]).drop_null()
+    text = tidy(replace(table, cells=table.cells[:200]).text(name)).drop_null()
     clock = r"(?i)^(\d{1,4}(\.\d+)?|\d\d?[:时h][\d:.分秒]*) ?([ap]m|z|utc)?$"
     return len(text) > 0 and flags(pc.match_substring_regex(text, clock)).mean() > 0.5
 

@@ -1,8 +1,6 @@
 """A buoy model's file: plain arrays, one of which is JSON that describes the rest."""
 
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -10,8 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from eyewall.errors import InputError
-from eyewall.folder import read_manifest
+from eyewall.manifest import checked_manifest
 from eyewall.models.buoy.ensemble import Ensemble
 from eyewall.settings.buoy import Cleaning, step_text
 from eyewall.tables import FORMAT_VERSION
@@ -43,17 +40,8 @@ class BuoyModel:
     @classmethod
     def load(cls, run_dir: Path) -> Self:
         """The model in a result folder of `eyewall buoy`."""
-        if (command := read_manifest(run_dir).get("command")) != "buoy":
-            raise InputError(f"holds the result of `eyewall {command}`, not a buoy model", run_dir)
-        try:
-            with (run_dir / FILE).open("rb") as file:
-                learned = dict(np.load(file, allow_pickle=False))
-            described = json.loads(learned.pop("description").item())
-            if described["format_version"] > FORMAT_VERSION:
-                raise ValueError("written by a later release")
-            bare = TypeAdapter(cls).validate_python(described)
-        except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(
-                f"the saved model cannot be read ({type(error).__name__}: {error})", run_dir / FILE
-            ) from None
+        checked_manifest(run_dir, "buoy")
+        with np.load(run_dir / FILE) as stored:
+            learned = dict(stored)
+        bare = TypeAdapter(cls).validate_python(json.loads(learned.pop("description").item()))
         return replace(bare, ensemble=replace(bare.ensemble, learned=learned))

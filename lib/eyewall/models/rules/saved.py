@@ -8,11 +8,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter
 
 from eyewall.errors import InputError
-from eyewall.folder import read_manifest
-from eyewall.formats.wind import UNIT_MS
+from eyewall.manifest import checked_manifest
 from eyewall.models.rules.book import Rulebook
 from eyewall.models.rules.outcome import Outcome
 from eyewall.models.rules.predictors import with_potential
@@ -66,14 +64,7 @@ class IntensityRules:
     @classmethod
     def load(cls, run_dir: str | PathLike[str]) -> Self:
         """The rules in a result folder of `eyewall rules`."""
-        path = Path(run_dir, FILE)
-        if (command := read_manifest(Path(run_dir)).get("command")) != "rules":
-            raise InputError(f"holds the result of `eyewall {command}`, not rules", run_dir)
-        try:
-            stored = json.loads(path.read_bytes())
-            outcome = TypeAdapter(Outcome).validate_python(stored["outcome"])
-            if stored["format_version"] > FORMAT_VERSION or outcome.unit not in UNIT_MS:
-                raise ValueError("written by a later release")
-            return cls(outcome, Rulebook.from_json(stored, outcome.names))
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"the saved rules cannot be read ({type(error).__name__}: {error})", path) from None
+        checked_manifest(Path(run_dir), "rules")
+        stored = json.loads(Path(run_dir, FILE).read_bytes())
+        outcome = Outcome(**stored["outcome"])
+        return cls(outcome, Rulebook.from_json(stored, outcome.names))

@@ -7,9 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from eyewall.compute.kernels import kernel
-from eyewall.models.nystroem import pick_landmarks, squared_distances, whitening
-
-_ROWS_AT_ONCE = 8192
+from eyewall.models.nystroem import pick_landmarks, row_blocks, squared_distances, whitening
 
 
 class Parameters(NamedTuple):
@@ -42,9 +40,8 @@ class Machine:
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         parts = [
-            kernel_values(geometry(rows[at : at + _ROWS_AT_ONCE], self.points, self.kind), self.gamma, self.kind)
-            @ self.weights
-            for at in range(0, len(rows), _ROWS_AT_ONCE)
+            kernel_values(geometry(rows[part], self.points, self.kind), self.gamma, self.kind) @ self.weights
+            for part in row_blocks(len(rows))
         ]
         return np.concatenate([np.zeros(0), *parts]) + self.intercept
 
@@ -66,8 +63,7 @@ def fit_nystroem(
     points = pick_landmarks(rows, landmarks, seed)
     white = whitening(kernel_values(geometry(points, points, kind), parameters.gamma, kind))
     features = np.empty((len(rows), white.shape[1]), np.float32)
-    for at in range(0, len(rows), _ROWS_AT_ONCE):
-        part = slice(at, at + _ROWS_AT_ONCE)
+    for part in row_blocks(len(rows)):
         features[part] = kernel_values(geometry(rows[part], points, kind), parameters.gamma, kind) @ white
     weights, intercept = solve_primal(features, target, parameters, 60)
     return Machine(points, white @ weights, intercept, parameters.gamma, kind)
