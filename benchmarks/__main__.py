@@ -16,9 +16,14 @@ TABLE = re.compile(r"(<!-- (\w+) -->\n\n\|.*\n\|.*\n)(?:\|.*\n)*")  # a benchmar
 def main(chosen: list[str]) -> None:
     for name in chosen or [table[2] for table in TABLE.finditer(PAGE.read_text())]:
         command = [sys.executable, "-m", f"benchmarks.{name}"]
-        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT).stdout
-        print(output, end="", flush=True)
-        rows, page = "".join(re.findall(r"^\|.*\n", output, re.MULTILINE)), PAGE.read_text()
+        rows = ""
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT) as benchmark:
+            for line in benchmark.stdout:
+                print(line, end="", flush=True)
+                rows += line * line.startswith("|")
+        if benchmark.returncode:
+            sys.exit(f"benchmarks.{name} failed, so its table is unchanged")
+        page = PAGE.read_text()
         table = next(table for table in TABLE.finditer(page) if table[2] == name)
         PAGE.write_text(page[: table.end(1)] + rows + page[table.end() :])
 

@@ -9,7 +9,7 @@ import tempfile
 
 from benchmarks.measure import DATA, EYEWALL, process, report
 
-LIBRARIES = "pandas, pyarrow.parquet, numba, scipy.spatial, scipy.ndimage, xgboost, shapely, matplotlib.figure"
+LIBRARIES = "pandas, pyarrow.parquet, numba, scipy.ndimage, xgboost, shapely, matplotlib.figure"
 
 
 def main() -> None:

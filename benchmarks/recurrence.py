@@ -1,6 +1,5 @@
 """Cross-recurrence against AccRQA and pyunicorn, and its memory on long series.
 
-pip install accrqa pyunicorn
 python -m benchmarks.recurrence
 
 Neither peer counts the lines between two series, so they get one series against itself. We are timed on that, which

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from eyewall.models.nystroem import row_blocks
+
 
 def column_moments(inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mean and standard deviation of what is known; a column with no spread gets 1."""
@@ -18,13 +20,16 @@ def standard_scores(inputs: np.ndarray, mean: np.ndarray, spread: np.ndarray, li
 
 def fit_ridge(inputs: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
     """Coefficients for each column of targets, from the rows that have it. The last row is the intercept."""
-    design = np.column_stack([inputs, np.ones(len(inputs), inputs.dtype)])
+    design = np.empty((len(inputs), inputs.shape[1] + 1), inputs.dtype)  # each target's rows, in turn
     ridge = np.diag([*[penalty] * inputs.shape[1], 1e-9])
     coefficients, known, rows, gram = [], None, design, ridge
     for target in targets.T:
         if known is None or not np.array_equal(known, ~np.isnan(target)):
             known = ~np.isnan(target)
-            rows = design[known]
+            taught = np.flatnonzero(known)
+            rows = design[: len(taught)]
+            for block in row_blocks(len(rows)):
+                rows[block, :-1], rows[block, -1] = inputs[taught[block]], 1
             gram = rows.T @ rows + ridge
         coefficients.append(np.linalg.solve(gram, target[known].astype(rows.dtype) @ rows))
     return np.column_stack(coefficients)

@@ -11,6 +11,7 @@ from eyewall.compute.pool import Pool
 from eyewall.settings.models import TreeSettings
 
 _BINS = 32
+_NEIGHBOURS = 3  # the targets of one lead
 _Training = tuple[np.ndarray, np.ndarray, TreeSettings, int]
 
 
@@ -23,7 +24,9 @@ class Forest:
     @classmethod
     def fit(cls, inputs: np.ndarray, targets: np.ndarray, settings: TreeSettings, seed: int, pool: Pool) -> Self:
         """A row whose target is NaN does not teach that booster."""
-        columns = [[*range(targets.shape[1])[at : at + 3]] for at in range(0, targets.shape[1], 3)]
+        count = targets.shape[1]
+        step = 1 if pool.workers >= count else _NEIGHBOURS
+        columns = [range(count)[at : at + step] for at in range(0, count, step)]
         trained = pool.map(_train, (inputs, targets, settings, seed), columns, "Training XGBoost")
         return cls([model for models in trained for model in models])
 
@@ -41,10 +44,11 @@ class Forest:
         return cls([path.read_bytes() for path in sorted(folder.glob("booster-*.ubj"))])
 
 
-def _train(shared: _Training, columns: list[int]) -> list[bytes]:
+def _train(shared: _Training, columns: range) -> list[bytes]:
     """Neighbouring targets are known in nearly the same rows, so they share one quantised matrix."""
     inputs, targets, settings, seed = shared
-    rows = np.count_nonzero(~np.isnan(targets[:, columns]), axis=1) > 0
+    first = columns[0] - columns[0] % _NEIGHBOURS
+    rows = ~np.isnan(targets[:, first : first + _NEIGHBOURS]).all(axis=1)
     rows[0] = True  # XGBoost needs a row, even for a lead that no storm lived to see
     matrix = xgboost.QuantileDMatrix(inputs[rows], max_bin=_BINS, nthread=1)
     models = []

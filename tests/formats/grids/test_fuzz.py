@@ -1,4 +1,4 @@
-"""Grids with wrong attributes, axes or keys give factors or an InputError, and nothing else."""
+"""Grids with wrong attributes, axes, keys or lengths give factors or an InputError, and nothing else."""
 
 import random
 import shutil
@@ -10,7 +10,7 @@ import pytest
 
 from eyewall.errors import InputError
 from tests.formats.test_fuzz import ROUNDS
-from tests.gridded import extract, fixes_at, grib_messages, save, weather
+from tests.gridded import extract, fixes_at, grib_messages, save, save_grib, weather
 
 WEATHER = weather(hours=(0, 6), lat=(35, 5), lon=(120, 150))[["uwnd", "vwnd", "sst"]]
 FIX = fixes_at((6, 20, 135))
@@ -87,3 +87,12 @@ def test_grib_with_odd_keys(edition, tmp_path):
                 file.write(eccodes.codes_get_message(message))
         refused.append(is_refused(path))
     assert any(refused)
+
+
+def test_grib_with_a_wrong_length_in_any_section(tmp_path):
+    whole, at = save_grib(WEATHER, tmp_path / "a.grib").read_bytes(), 16
+    while whole[at : at + 4] != b"7777":
+        for length in (0, 2**30):
+            (tmp_path / "a.grib").write_bytes(whole[:at] + length.to_bytes(4) + whole[at + 4 :])
+            assert is_refused(tmp_path / "a.grib")
+        at += int.from_bytes(whole[at : at + 4])

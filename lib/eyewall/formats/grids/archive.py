@@ -11,12 +11,12 @@ import numpy as np
 from eyewall.compute.pool import Pool
 from eyewall.errors import InputError
 from eyewall.formats.grids.field import HOUR, Field, Unusable
+from eyewall.formats.grids.grib_sections import MESSAGE_START
 from eyewall.formats.grids.quantities import QUANTITIES
 from eyewall.formats.paths import expand_paths
 from eyewall.settings.factors import GridInput, Reanalysis
 
 _GRID_SUFFIX = re.compile(r"\.(nc4?|cdf|grib[12]?|grb[12]?|f\d{3}|anl)(\.(gz|bz2|zip))?$", re.IGNORECASE)
-_GRIB_START = re.compile(rb"GRIB...[\x01\x02]", re.DOTALL)  # it may follow a bulletin's header
 _FILES_PER_TASK = 40  # starting a worker takes as long as indexing about this many
 Levels = dict[str, tuple[float, ...]]
 
@@ -92,7 +92,7 @@ def _scan(path: Path, settings: Reanalysis, named: bool) -> Iterator[Field | Unu
         from eyewall.formats.grids.netcdf import scan_netcdf
 
         yield from scan_netcdf(path, settings)
-    elif _GRIB_START.search(head):
+    elif MESSAGE_START.search(head):
         from eyewall.formats.grids.grib import scan_grib
 
         yield from scan_grib(path, settings)

@@ -13,6 +13,7 @@ import numpy as np
 
 from eyewall.errors import InputError
 from eyewall.formats.grids.field import Field, Store, Timing, Unusable
+from eyewall.formats.grids.grib_sections import check_sections
 from eyewall.formats.grids.grid import Grid, Window, grid_of
 from eyewall.formats.grids.quantities import QUANTITIES, SURFACE, plain, quantity_named
 from eyewall.settings.factors import Reanalysis
@@ -53,6 +54,7 @@ class GribStore(Store):
 
 
 def scan_grib(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
+    check_sections(path)
     found: dict[tuple, dict[float, tuple[int, int]]] = defaultdict(dict)
     start = number = -1
     for message in _messages(path):
