@@ -1,6 +1,5 @@
 """What every benchmark shares: timing, peak memory and the printed table."""
 
-import os
 import resource
 import statistics
 import subprocess
@@ -12,6 +11,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared/data"
 EYEWALL = Path(sys.executable).with_name("eyewall")
+# A child's peak memory starts at its parent's, so a small process starts the command and measures it.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -31,14 +37,11 @@ def peak_gb() -> float:
 
 def process(*command: object) -> tuple[float, float]:
     """The wall time of a command, and the most gigabytes that any one of its processes held."""
-    start = time.perf_counter()
-    # A child's peak starts at its parent's, so a small shell stands between them.
-    child = subprocess.Popen(["sh", "-c", '"$@" >&2', "sh", *map(str, command)], stderr=subprocess.PIPE)
-    output = child.stderr.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(output.decode())
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    done = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    taken, kilobytes = map(float, done.stdout.split())
+    return taken, kilobytes / 2**20
 
 
 def report(job: str, ours: float, peer: str = "", theirs: float | None = None, gb: float | None = None) -> None:

@@ -38,6 +38,11 @@ class Tracks:
         return {"wind_averaging_minutes": self.wind_averaging_minutes}
 
 
+def combinations(axes: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each cell of an array with these named axes, in the order of `ravel`."""
+    return pd.MultiIndex.from_product(axes.values(), names=axes).to_frame(index=False)
+
+
 def write_parquet(table: pd.DataFrame, path: Path, metadata: Mapping[str, Any] | None = None, utc: bool = True) -> None:
     """Store a table with its format version and units. `utc=False` leaves times without a zone."""
     arrow = pa.Table.from_pandas(table, preserve_index=False)

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-from eyewall.evolution.breeding import breed, decode, encode, rates, roulette
+from eyewall.evolution.breeding import breed, decode, rates, roulette
 from eyewall.settings.evolution import EvolutionSettings
 
 
 def test_genes_are_binary_numbers():
     bits = np.array([[0, 0, 1, 1, 1, 0, 1, 0]], bool)
     assert decode(bits, 4).tolist() == [[3, 10]]
-    assert encode(np.array([[3, 10]]), 4).tolist() == bits.tolist()
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,10 @@ def test_spark_gives_the_same_search(spark, islands):
     assert_same(evolve(fitness, TARGET, 30, short, 0, Pool(1)), evolve(fitness, TARGET, 30, short, 0, spark))
 
 
-def test_a_start_is_kept_and_migrates_round_the_ring():
+def test_the_best_is_kept_and_migrates_round_the_ring():
     still = settings(islands=3, crossover=0, mutation=0, adaptive=False)
-    history = evolve(likeness, TARGET, 30, still, 0, Pool(1), starts=TARGET[None]).history()
+    first = evolve(likeness, TARGET, 30, settings(islands=3, generations=1), 0, Pool(1)).populations[0, 0]
+    history = evolve(likeness, first, 30, still, 0, Pool(1)).history()
     assert history[history["best"] == 30].groupby("island")["generation"].min().tolist() == [1, 6, 11]
 
 

@@ -1,5 +1,7 @@
 """Generated six-hourly grids steer generated storms, and `run --grids` finds that out."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -61,3 +63,12 @@ def test_steering_is_selected_and_beats_history(tmp_path):
     assert {first.replace("poleward", "v"), second.replace("poleward", "v")} == {"steering_deep_u", "steering_deep_v"}
     error = pd.read_parquet(tmp_path / "run/scores.parquet").set_index(["model", "lead"]).track_km
     assert (error["xgboost"] < 0.85 * error["xgboost-history"]).all()
+
+    def resumed(*more):
+        assert main(["run", *options.split(), *map(str, paths), *more]) == 0
+        return json.loads((tmp_path / "run/run.json").read_text())["resumed"]
+
+    factors = pd.read_parquet(tmp_path / "run/factors.parquet")
+    assert resumed("--seed", "1") == ["grid factors"]
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "run/factors.parquet"), factors)
+    assert resumed("--set", "reanalysis.outer_km=700") == []

@@ -150,6 +150,5 @@ def _cause(error: Exception) -> str:
         text = str(error)
     lines = re.findall(r"^(?:[\w.]+(?:Error|Exception)): .*", text, re.MULTILINE)
     python = [line for line in lines if not line.startswith(("org.", "java."))]
-    return (python or re.findall(r"^: .*", text, re.MULTILINE) or lines or text.splitlines() or ["it stopped"])[
-        -1
-    ].lstrip(": ")[:400]
+    causes = python or re.findall(r"^: .*", text, re.MULTILINE) or lines or text.splitlines() or ["it stopped"]
+    return causes[-1].lstrip(": ")[:400]

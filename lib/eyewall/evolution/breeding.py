@@ -10,11 +10,6 @@ def decode(chromosomes: np.ndarray, width: int) -> np.ndarray:
     return chromosomes.reshape(*chromosomes.shape[:-1], -1, width) @ (1 << np.arange(width)[::-1])
 
 
-def encode(genes: np.ndarray, width: int) -> np.ndarray:
-    """The inverse of `decode`."""
-    return (genes[..., None] >> np.arange(width)[::-1] & 1).astype(bool).reshape(*genes.shape[:-1], -1)
-
-
 def rates(best_so_far: np.ndarray, settings: EvolutionSettings) -> tuple[float, float]:
     """The chances of crossover and mutation, given the best fitness after each generation so far."""
     if not settings.adaptive:

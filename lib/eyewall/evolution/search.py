@@ -26,7 +26,6 @@ def evolve(
     seed: int,
     pool: Pool,
     *,
-    starts: np.ndarray | None = None,
     cheap: bool = False,
     checkpoint: Path | None = None,
     label: str = "",
@@ -40,11 +39,11 @@ def evolve(
     generation costs less than a round of tasks, they take whole populations instead, from one migration to the next;
     only then do islands learn what the others have evaluated.
 
-    `starts` are chromosomes for the first island's first generation. A `checkpoint` of the same settings and seed is
-    continued; that it came from the same `value` is for the caller to ensure.
+    A `checkpoint` of the same settings and seed is continued; that it came from the same `value` is for the caller to
+    ensure.
     """
     signature = f"{bits} {seed} {settings.model_dump_json()}"
-    search = (checkpoint and Search.load(checkpoint, signature)) or _random_search(bits, settings, seed, starts)
+    search = (checkpoint and Search.load(checkpoint, signature)) or _random_search(bits, settings, seed)
     rounds = _by_island if cheap or settings.islands > 1 else _by_generation
     saved = time.monotonic()
     with pool.share(value) as shared, pool.progress.track(label, settings.generations - search.generation) as advance:
@@ -57,13 +56,9 @@ def evolve(
     return search
 
 
-def _random_search(bits: int, settings: EvolutionSettings, seed: int, starts: np.ndarray | None) -> Search:
-    populations = np.random.default_rng(seed).integers(
-        2, size=(settings.islands, settings.population, bits), dtype=bool
-    )
-    if starts is not None:
-        populations[0, : len(starts)] = starts[: settings.population]
-    return Search.starting_from(populations)
+def _random_search(bits: int, settings: EvolutionSettings, seed: int) -> Search:
+    shape = settings.islands, settings.population, bits
+    return Search.starting_from(np.random.default_rng(seed).integers(2, size=shape, dtype=bool))
 
 
 def _by_generation(

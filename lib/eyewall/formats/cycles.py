@@ -30,6 +30,5 @@ def read_cycles(paths: Sequence[Path], encoding: str) -> pd.DataFrame:
     seasons = {
         storm: season_of(first.loc[storm, "time"], basin, int(str(storm)[-4:])) for storm, basin in basins.items()
     }
-    return fixes.assign(basin=fixes["storm_id"].map(basins), season=fixes["storm_id"].map(seasons))[
-        [*TRACK_COLUMNS, "cycle"]
-    ]
+    fixes = fixes.assign(basin=fixes["storm_id"].map(basins), season=fixes["storm_id"].map(seasons))
+    return fixes[[*TRACK_COLUMNS, "cycle"]]

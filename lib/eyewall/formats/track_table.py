@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from eyewall.errors import InputError
 from eyewall.formats.storms.basins import basin_of, season_of
+from eyewall.formats.storms.numbering import number_storms
 from eyewall.formats.storms.reading import (
     NotTracksError,
     Reading,
     Storm,
     checked_fixes,
-    first_rows,
     plural,
     proper_name,
 )
@@ -25,11 +25,8 @@ from eyewall.formats.tabular.numbers import parse_numbers
 from eyewall.formats.tabular.positions import read_degrees
 from eyewall.formats.tabular.times import read_times
 from eyewall.formats.tabular.winds import read_winds, stated_unit
-from eyewall.geodesy import distance_km
 from eyewall.settings.tracks import COLUMN_ROLES, TrackInput
 
-_GAP_WITH_ID, _GAP_WITHOUT_ID = np.timedelta64(10, "D"), np.timedelta64(3, "D")
-_MAX_JUMP_KM, _MAX_SPEED_KMH = 600, 150
 _SYNOPTIC_SHARE = 0.6  # three-hourly fixes give a half, in UTC and in UTC+9 alike
 
 
@@ -48,7 +45,7 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
     table, time, lat, lon, wind = table.take(kept), time[kept], lat[kept], lon[kept], wind[kept]
     labels = {role: _labels(table, found.get(role)) for role in ("storm_id", "name", "basin")}
     keys = labels["storm_id" if "storm_id" in found else "name"]
-    storm, starts = _number_storms(table, found, keys, time, lat, lon)
+    storm, starts = number_storms(table, found, keys, time, lat, lon)
     pressure = _pressures(table, found.get("pressure"), notes)
     status = _statuses(table, found.get("status"), settings, notes)
     fixes = checked_fixes(lambda wrong, cause: None, storm, time, lat, lon, wind, pressure, status)
@@ -61,12 +58,10 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
         basin = basin_of(labels["basin"][row], lat[row], lon[row])
         season = season_of(time[row].item(), basin, seasons[row].as_py())
         name = name if isinstance(name, str) else None
-        storms.append(
-            Storm(keys[row] or table.path.name.partition(".")[0], name, basin, season, table.path, agency, minutes)
-        )
-    return Reading(
-        storms, fixes, [f"Table {table.path.name}: {plural(len(storms), 'storm')}, {plural(rows, 'row')}.", *notes]
-    )
+        storm_id = keys[row] or table.path.name.partition(".")[0]
+        storms.append(Storm(storm_id, name, basin, season, table.path, agency, minutes))
+    counts = f"Table {table.path.name}: {plural(len(storms), 'storm')}, {plural(rows, 'row')}."
+    return Reading(storms, fixes, [counts, *notes])
 
 
 def _columns(table: Table, settings: TrackInput) -> dict[str, str]:
@@ -80,9 +75,8 @@ def _columns(table: Table, settings: TrackInput) -> dict[str, str]:
             raise kind(f"{cause}; name the columns with --columns {axis}=NAME", table.path)
     for role, name in found.items():
         twins = [other for other in table.names if split_name(other) == split_name(name)]
-        if role not in settings.columns and any(
-            not table.cells[twin].equals(table.cells[name]) for twin in twins if twin != name
-        ):
+        differ = any(not table.cells[twin].equals(table.cells[name]) for twin in twins if twin != name)
+        if differ and role not in settings.columns:
             raise InputError(f"columns {twins} could each be the {role}; choose with --columns {role}=NAME", table.path)
     if "storm_id" in found.keys() - settings.columns.keys() and table.numbers_rows(found["storm_id"]):
         others = [name for name in table.names if name != found["storm_id"]]
@@ -156,28 +150,3 @@ def _statuses(table: Table, name: str | None, settings: TrackInput, notes: list[
 
 def _labels(table: Table, name: str | None) -> np.ndarray:
     return map_text(table.text(name)) if name else np.full(len(table), None)
-
-
-def _number_storms(
-    table: Table, found: dict[str, str], keys: np.ndarray, time: np.ndarray, lat: np.ndarray, lon: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's storm, and each storm's first row. Ids and names come round again, so a long gap starts a storm."""
-    blank = pd.isna(keys)
-    if "storm_id" in found:
-        table.refuse(blank, found["storm_id"], "leaves the row without a storm; fill in the id on every row")
-    key = pd.factorize(keys, use_na_sentinel=False)[0]
-    order = np.lexsort((time, key))
-    before = np.roll(order, 1)
-    gap = time[order] - time[before]
-    is_start = np.diff(key[order], prepend=-1) != 0
-    if not table.metadata:
-        is_start |= gap > (_GAP_WITH_ID if "storm_id" in found else _GAP_WITHOUT_ID)
-        hours = gap / np.timedelta64(1, "h")
-        jump = distance_km(lat[order], lon[order], lat[before], lon[before]) > _MAX_JUMP_KM + _MAX_SPEED_KMH * hours
-        mixed = np.zeros(len(table), bool)
-        mixed[order] = jump & ~is_start & ((hours == 0) | ("storm_id" not in found))
-        cause = "is too far from the storm's fix before it; if storms share an id, give --columns storm_id=NAME"
-        table.refuse(mixed, found["lon"], cause)
-    storm = np.empty(len(table), int)
-    storm[order] = np.cumsum(is_start) - 1
-    return storm, order[first_rows(storm[order])]

@@ -83,11 +83,8 @@ def _read_table(path: Path, settings: TrackInput) -> Reading:
 
 def _as_stray(error: InputError, path: Path) -> InputError:
     """An unreadable file may be a stray, unless its name says that it is data."""
-    return (
-        error
-        if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".gz")
-        else NotTracksError(str(error))
-    )
+    is_data = path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".gz")
+    return error if is_data else NotTracksError(str(error))
 
 
 def _refuse_unless_stray(strays: dict[Path, InputError], files: list[Path], given: list[Path]) -> None:

@@ -7,6 +7,7 @@ from eyewall.compute.pool import Pool
 from eyewall.models.base import Model
 from eyewall.models.correction import has_environment
 from eyewall.models.samples import QUANTITIES, Samples
+from eyewall.tables import combinations
 
 # A few seasons cannot tell close weights apart, so a mix must earn its distance from the one that did best on CMA's
 # 2008 to 2017 seasons.
@@ -52,7 +53,7 @@ class Consensus(Model):
             "lead": samples.leads,
             "quantity": list(QUANTITIES),
         }
-        table = pd.MultiIndex.from_product(axes.values(), names=axes).to_frame(index=False)
+        table = combinations(axes)
         table["weight"] = self.arrays["weights"][..., 1:].ravel()
         return {"consensus_weights": table if samples.environment else table[table["factors"] == "without"]}
 

@@ -12,6 +12,7 @@ from eyewall.geodesy import distance_km
 from eyewall.models.linear import column_moments, standard_scores
 from eyewall.models.svr.machine import Parameters
 from eyewall.models.svr.search import Rows, fit_machine
+from eyewall.selection.screening import decimal_unit
 from eyewall.settings.models import SvrSettings
 from eyewall.verification.bootstrap import ratio_of_sums
 from eyewall.verification.regression import regression_metrics
@@ -56,10 +57,7 @@ class Contest:
             return self.finish(booster.inplace_predict(test).reshape(len(test), -1))
         (mean, spread), unit = column_moments(inputs), column_moments(self.lessons)[1]
         if not self.standardise:
-            spread, unit = (
-                10 ** (np.floor(np.log10(np.abs(np.nan_to_num(inputs)).max(axis=0) + 1e-300)) + 1),
-                unit * 0 + 1,
-            )
+            spread, unit = decimal_unit(inputs), np.ones_like(unit)
         inputs, test = standard_scores(inputs, mean, spread), standard_scores(test, mean, spread)
         parameters = Parameters(1, 1 / inputs.shape[1], 0.1)
         machines = [

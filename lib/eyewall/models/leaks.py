@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from eyewall.models.linear import apply_ridge, column_moments, fit_ridge, standard_scores
+from eyewall.models.linear import column_moments, standard_scores
 from eyewall.models.samples import Samples
-from eyewall.selection.correlation import correlations
+from eyewall.selection.correlation import partial_correlations
 from eyewall.selection.screening import refuse_giveaway
 
 LEAK_LEADS = (6, 12, 18, 24, 36, 48, 72, 96, 120)
-_GIVEAWAY = 0.97
+GIVEAWAY = 0.97
 _FEWEST_ROWS, _MOST_ROWS = 50, 20_000
 _OUTCOMES = ("eastward motion", "poleward motion", "change in wind")
 
@@ -34,11 +34,9 @@ def refuse_leaks(samples: Samples, factors: pd.DataFrame) -> None:
                 rows = ~gaps[:, columns[0]] & ~np.isnan(change[:, index, parts]).any(axis=1)
                 if rows.sum() < _FEWEST_ROWS:
                     continue
-                both = np.hstack([values[np.ix_(rows, columns)], change[rows, index][:, parts]])
-                left = (both - apply_ridge(state[rows], fit_ridge(state[rows], both, 1e-6))).T
-                left[left.std(axis=1) <= 1e-6 * both.std(axis=0)] = 0  # only rounding is left of a copy of the state
-                strength = np.abs(correlations(left[: len(columns)], left[len(columns) :]))
-                if strength.max() > _GIVEAWAY:
+                suspects, outcomes = values[np.ix_(rows, columns)], change[rows, index][:, parts]
+                strength = np.abs(partial_correlations(suspects.T, outcomes.T, state[rows].T))
+                if strength.max() > GIVEAWAY:
                     column, part = np.unravel_index(strength.argmax(), strength.shape)
                     outcome = f"the next {lead} h of {_OUTCOMES[parts[part]]}"
                     raise refuse_giveaway(factors.columns[columns[column]], outcome, strength.max())

@@ -52,12 +52,9 @@ def learn_climatology(
     """The climatology, and factors for its own fixes from other storms only: a fix's outcome is not its input."""
     known = at_leads(known, history, CLIMATOLOGY_HOURS, moment)
     folds = known.folds(_CLIMATOLOGY_FOLDS)
-    parts = [
-        Climatology.fit(known.fixes[folds != fold], known.change[folds != fold], min_samples).factors(
-            known.fixes[folds == fold]
-        )
-        for fold in np.unique(folds)
-    ]
+    parts = []
+    for own in folds == np.unique(folds)[:, None]:
+        parts.append(Climatology.fit(known.fixes[~own], known.change[~own], min_samples).factors(known.fixes[own]))
     return Climatology.fit(known.fixes, known.change, min_samples), pd.concat(parts)
 
 

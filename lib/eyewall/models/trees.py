@@ -48,7 +48,7 @@ def _train(shared: _Training, columns: range) -> list[bytes]:
     """Neighbouring targets are known in nearly the same rows, so they share one quantised matrix."""
     inputs, targets, settings, seed = shared
     first = columns[0] - columns[0] % _NEIGHBOURS
-    rows = ~np.isnan(targets[:, first : first + _NEIGHBOURS]).all(axis=1)
+    rows = np.isfinite(targets[:, first : first + _NEIGHBOURS]).sum(axis=1) > 0
     rows[0] = True  # XGBoost needs a row, even for a lead that no storm lived to see
     matrix = xgboost.QuantileDMatrix(inputs[rows], max_bin=_BINS, nthread=1)
     models = []

@@ -1,4 +1,4 @@
-"""The sections and sentences of a buoy's report."""
+"""A buoy's outlook and test period, in sentences and sections."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -6,21 +6,17 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from eyewall.models.buoy.ensemble import STACK
 from eyewall.models.buoy.saved import BuoyModel
 from eyewall.models.buoy.series import Series
 from eyewall.report.page import Page, Section
-from eyewall.report.selection import add_dropped, add_ranking
-from eyewall.report.style import AMBER, BLUE, GREEN, GREY, INK, RED, bar_height, bars, shorten
-from eyewall.selection.recurrence_lines import distances
-from eyewall.selection.stages import Selector
+from eyewall.report.style import AMBER, BLUE, GREEN, GREY, INK, RED, shorten
 
 Tables = Mapping[str, pd.DataFrame]
 _COLOURS = {STACK: RED, "lstm": GREEN, "mk-svr": BLUE, "ridge": INK, "yesterday": AMBER, "persistence": GREY}
-_ZOOM_STEPS, _PLOT_STATES, _MOST_LEADS, _MOST_PLOTS, _MOST_BARS = 120, 600, 3, 4, 40
+_ZOOM_STEPS, _MOST_LEADS = 120, 3
 
 
 def answer(model: BuoyModel, tables: Tables) -> list[str]:
@@ -58,10 +54,6 @@ def outlook_sentence(model: BuoyModel, forecasts: pd.DataFrame) -> str:
 
 def score_table(scores: pd.DataFrame) -> pd.DataFrame:
     return _rounded(scores).round(dict.fromkeys(["correlation", "skill", "coverage"], 3))
-
-
-def measure_table(measures: pd.DataFrame) -> pd.DataFrame:
-    return measures.drop(columns=["radius", "longest_diagonal"]).round(3)
 
 
 def add_outlook(page: Page, model: BuoyModel, series: Series, forecasts: pd.DataFrame) -> None:
@@ -130,43 +122,6 @@ def _label_series(axes: Axes, name: str) -> None:
     axes.set_title(name)
     axes.set_ymargin(0.15)  # room for the legend
     axes.legend(ncols=3, loc="upper left")
-
-
-def add_drivers(page: Page, tables: Tables, selector: Selector, method: str) -> None:
-    measures, analysis = tables["recurrence"], selector.analysis
-    embedding, rank_by = analysis.embeddings[0], analysis.settings.rank_by
-    section = page.section(
-        "Drivers",
-        f"{method} chose them before the test period. A state is {embedding.dimension} value(s), {embedding.delay} "
-        "step(s) apart. A diagonal line is a stretch in which a variable moves as the target does at some time; any "
-        "smooth variable makes long ones. Synchrony says how many times more often than usual the two meet when the "
-        "variable leads by the lag, in steps: near 1, they are unrelated. Neither shows a cause.",
-    )
-    if len(shown := measures.head(_MOST_BARS)):
-        with section.plot("ranking", "The selected variables are blue.", bar_height(len(shown))) as axes:
-            bars(axes, shown["factor"], shown[rank_by], color=np.where(shown["selected"], BLUE, GREY))
-            axes.set_title(rank_by.replace("_", " ").capitalize())
-    if method != "crqa":
-        add_ranking(section, tables["selection"], "selection", method)
-    measured = measures[measures["radius"] > 0]
-    for place in sorted({*range(min(len(measured), _MOST_PLOTS - 1)), len(measured) - 1} - {-1}):
-        row = measured.iloc[place]
-        x, y = analysis.states(analysis.series(measured.index[place]))
-        caption = f"Cross-recurrence in the training period, rank {place + 1} of {len(measures)}."
-        with section.plot(f"recurrence-{place + 1}", caption, 4.6) as axes:
-            _draw_recurrence(axes, x, y, row["radius"])
-            axes.set(title=shorten(row["factor"]), xlabel="the target's state", ylabel="the variable's state")
-    section.table("Cross-recurrence with the target", measure_table(measures))
-    add_dropped(section, tables["dropped"])
-
-
-def _draw_recurrence(axes: Axes, x: np.ndarray, y: np.ndarray, radius: float) -> None:
-    """A long record is thinned evenly, to about one state a pixel."""
-    stride, count = -(-x.shape[1] // _PLOT_STATES), x.shape[1]
-    plot = distances(x[:, ::stride, None], y[:, None, ::stride]) <= radius
-    colours = ListedColormap(["white", INK])
-    axes.imshow(plot, colours, vmin=0, vmax=1, origin="lower", extent=(0, count, 0, count), interpolation="none")
-    axes.grid(visible=False)
 
 
 def _spread_leads(table: pd.DataFrame) -> pd.DataFrame:

@@ -29,14 +29,9 @@ def error_tables(comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def comparison_page(tables: dict[str, pd.DataFrame], settings: CompareSettings, folder: ResultFolder) -> Page:
     comparison = tables["comparison"]
-    page = Page(
-        "Selectors compared",
-        [_verdict(own, settings.method) for _, own in comparison.groupby("target", sort=False)],
-        folder,
-    )
-    for (title, errors), (target, own) in zip(
-        error_tables(comparison).items(), comparison.groupby("target", sort=False), strict=True
-    ):
+    by_target = comparison.groupby("target", sort=False)
+    page = Page("Selectors compared", [_verdict(own, settings.method) for _, own in by_target], folder)
+    for (title, errors), (target, own) in zip(error_tables(comparison).items(), by_target, strict=True):
         section = page.section(f"For the {target}", "Intervals are of 95%, paired, and resample whole storms.")
         for model, rows in own.groupby("model", sort=False):
             _plot_ratios(section, f"{target}-{model}", rows, settings.method)

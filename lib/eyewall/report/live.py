@@ -4,15 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely
 
 from eyewall.folder import ResultFolder
-from eyewall.formats.geojson import cones, paths
 from eyewall.geodesy import bearing_degrees, distance_km
-from eyewall.report.maps import Map
-from eyewall.report.page import Page, Section
-from eyewall.report.skill import storm_label
-from eyewall.report.style import INK, colours, shorten
+from eyewall.report.cases import storm_label
+from eyewall.report.live_plots import plot_map, plot_wind
+from eyewall.report.page import Page
 from eyewall.settings.forecast import ForecastSettings
 from eyewall.verification.wording import MEASURES, Measure, headline_lead
 
@@ -46,9 +43,9 @@ def forecast_page(
         section = page.section(
             label, _inputs_sentence(own["inputs"].iloc[0]), *_driver_sentences(own["drivers"], distance, speed)
         )
-        _plot_map(section, f"track-{number}", past, own["forecasts"], model, settings.places)
+        plot_map(section, f"track-{number}", past, own["forecasts"], model, settings.places)
         if leading["wind"].notna().any():
-            _plot_wind(section, f"wind-{number}", start, own["forecasts"], model, speed)
+            plot_wind(section, f"wind-{number}", start, own["forecasts"], model, speed)
         found = {f"{label}: {model} from {start.time:%Y-%m-%d %H:%M} UTC": _forecast_table(leading, distance, speed)}
         if "places" in own:
             reach = f"{settings.within_km * distance.per_stored_unit:.0f} {distance.unit}"
@@ -123,56 +120,3 @@ def _places_table(places: pd.DataFrame) -> pd.DataFrame:
     return last[["place"]].assign(
         **{f"% within {last['lead'].iloc[0]} h": (100 * last["probability"]).round()}, **hours
     )
-
-
-def _plot_map(
-    section: Section,
-    name: str,
-    past: pd.DataFrame,
-    forecasts: pd.DataFrame,
-    model: str,
-    places: dict[str, Any],
-) -> None:
-    forecasts, past = forecasts.dropna(subset="lat"), past.tail(12)
-    leading = forecasts[forecasts["model"] == model]
-    keys, values = paths(forecasts, past)
-    tracks = dict(zip(keys["model"], values.transpose(1, 0, 2), strict=True))
-    (lat, lon, _), (area,) = tracks[model], cones(*tracks[model][:, None])
-    outline = shapely.get_coordinates(area)
-    caption = "The centre stays inside each lead's circle two times in three. Wind and rain reach far beyond the cone."
-    with section.plot(name, caption, 3.9) as axes:
-        chart = Map(axes, [*lat, *past["lat"], *outline[:, 1]], [*lon, *past["lon"], *outline[:, 0]])
-        shades = colours(forecasts["model"].unique())
-        for part in shapely.get_parts(area) if area.area else ():
-            axes.fill(*part.exterior.xy, color=shades[model], alpha=0.16, linewidth=0)
-        chart.line(past["lat"], past["lon"], color=INK, label="so far")
-        for other in (other for other in shades if other not in (model, "persistence")):
-            chart.line(*tracks[other][:2], color=shades[other], linewidth=0.9, label=other)
-        chart.line(lat, lon, "o-", color=shades[model], linewidth=2.2, label=model)
-        labels = {f"{row.lead} h": (row.lat, row.lon) for row in leading.itertuples() if row.lead % 24 == 0}
-        for text, (y, x) in [*labels.items(), *places.items()]:
-            axes.annotate(
-                shorten(text, 20), (float(chart.unwrap(x)), y), (5, 3), textcoords="offset points", fontsize=8
-            )
-        for y, x in places.values():
-            chart.line([y], [x], "s", color=INK)
-        axes.set_title("Track and cone")
-        axes.legend(frameon=True, framealpha=0.75, edgecolor="none", fontsize=8)
-
-
-def _plot_wind(section: Section, name: str, start: Any, forecasts: pd.DataFrame, model: str, speed: Measure) -> None:
-    with section.plot(name, "The band holds the wind four times in five.", 3.9) as axes:
-        for other, shade in colours(forecasts["model"].unique()).items():
-            own = forecasts[forecasts["model"] == other]
-            wind, low, high = (
-                np.append(start.wind, own[column]) * speed.per_stored_unit
-                for column in ("wind", "wind_low", "wind_high")
-            )
-            leads = [0, *own["lead"]]
-            if other == model:
-                axes.fill_between(leads, low, high, color=shade, alpha=0.16, linewidth=0)
-                axes.plot(leads, wind, "o-", color=shade, linewidth=2.2, label=other)
-            elif other != "persistence":
-                axes.plot(leads, wind, color=shade, linewidth=0.9, label=other)
-        axes.set(title=f"Maximum wind, {speed.unit}", xlabel="lead, h", ylim=(0, None), xticks=leads)
-        axes.legend()

@@ -7,8 +7,17 @@ from eyewall.compute.kernels import kernel
 
 def correlations(factors: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Pearson's r, factors by targets; zero for a constant."""
-    x, y = (array - array.mean(axis=1, keepdims=True, dtype=float) for array in (factors, targets))
+    x, y = _centred(factors), _centred(targets)
     return x @ y.T / np.maximum(np.outer(np.linalg.norm(x, axis=1), np.linalg.norm(y, axis=1)), 1e-300)
+
+
+def partial_correlations(factors: np.ndarray, targets: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """`correlations` of what a linear regression on the known variables leaves of each."""
+    both, design = np.vstack([factors, targets], dtype=float), np.vstack([known, np.ones(known.shape[1])])
+    left = both - both @ np.linalg.pinv(design) @ design
+    left[left.std(axis=1) <= 1e-6 * both.std(axis=1)] = 0  # only rounding is left of a copy of what is known
+    left[np.ptp(both, axis=1) == 0] = 0
+    return correlations(left[: len(factors)], left[len(factors) :])
 
 
 def pearson_scores(factors: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -17,10 +26,12 @@ def pearson_scores(factors: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 def dcor_scores(factors: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Székely's distance correlation, in n log n time and linear memory."""
-    x, y = (
-        np.ascontiguousarray(array - array.mean(axis=1, keepdims=True, dtype=float)) for array in (factors, targets)
-    )
+    x, y = np.ascontiguousarray(_centred(factors)), np.ascontiguousarray(_centred(targets))
     return _distance_correlations(x, np.argsort(x, axis=1), y, np.argsort(y, axis=1)).sum(axis=1)
+
+
+def _centred(variables: np.ndarray) -> np.ndarray:
+    return variables - variables.mean(axis=1, keepdims=True, dtype=float)
 
 
 @kernel

@@ -118,9 +118,8 @@ def _fit(experiment: Experiment, item: tuple[int, list[int], _Fit | None]) -> _F
 
 def _first_use(booster: xgboost.Booster, factors: int) -> dict[int, int]:
     first: dict[int, int] = {}
-    for round_, tree in enumerate(
-        json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
-    ):
+    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    for round_, tree in enumerate(trees):
         for column, child in zip(tree["split_indices"], tree["left_children"], strict=True):
             if child >= 0:
                 first.setdefault(column % factors, round_)

@@ -38,9 +38,8 @@ def grow_by_residual(problem: Unexplained, candidates: np.ndarray, count: int, p
         for _ in range(count):
             runs = [candidates[run] for run in _candidate_shares(len(candidates), len(spans), pool)]
             items = [(list(picked), run, span) for span in spans for run in runs]
-            scores = (
-                np.concatenate(pool.map_shared(_residual_scores, shared, items)).reshape(len(spans), -1).sum(axis=0)
-            )
+            found = pool.map_shared(_residual_scores, shared, items)
+            scores = np.concatenate(found).reshape(len(spans), -1).sum(axis=0)
             picked[int(candidates[scores.argmax()])] = float(scores.max()) / len(blocks)
             candidates = np.delete(candidates, scores.argmax())
             advance(1)

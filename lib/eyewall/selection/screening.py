@@ -58,11 +58,17 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return centred / (centred.std() or 1)
 
 
+def decimal_unit(values: np.ndarray) -> np.ndarray:
+    """For each column, the power of ten that brings it within (-1, 1)."""
+    largest = np.abs(np.nan_to_num(values)).max(axis=0)
+    return 10 ** (np.floor(np.log10(np.where(largest > 0, largest, 1))) + 1)
+
+
 def scale(values: np.ndarray, scaling: str) -> np.ndarray:
-    """Standardise or, as the paper does, divide by the power of ten that brings the values within (-1, 1)."""
+    """Standardise or, as the paper does, divide by a power of ten."""
     if scaling == "standard":
         return standardise(values)
-    scaled = values / 10 ** (np.floor(np.log10(np.nanmax(np.abs(values)) or 1)) + 1)
+    scaled = values / decimal_unit(values)
     return np.nan_to_num(scaled - np.nanmean(scaled))  # centring changes no distance
 
 

@@ -17,13 +17,11 @@ def calibrate(errors: pd.DataFrame, forecasts: pd.DataFrame) -> tuple[pd.DataFra
     """
     claims = forecasts.reindex(index=errors.index, columns=UNCERTAINTY_COLUMNS).astype(float)
     observed, change = errors["observed_wind"], errors["observed_wind_change"]
+    in_cone = errors["track_km"] <= claims["cone_km"]
+    in_interval = observed.between(claims["wind_low"], claims["wind_high"])
     cases = errors[["model", "lead"]].assign(
-        cone_coverage=(errors["track_km"] <= claims["cone_km"])
-        .astype(float)
-        .where((errors["track_km"] + claims["cone_km"]).notna()),
-        wind_coverage=observed.between(claims["wind_low"], claims["wind_high"])
-        .astype(float)
-        .where((observed + claims["wind_low"]).notna()),
+        cone_coverage=in_cone.astype(float).where((errors["track_km"] + claims["cone_km"]).notna()),
+        wind_coverage=in_interval.astype(float).where((observed + claims["wind_low"]).notna()),
         probability=claims["ri_probability"].where((errors["lead"] == RAPID_HOURS) & change.notna()),
     )
     cases["event"] = (change >= RAPID_RISE_MS).astype(float).where(cases["probability"].notna())

@@ -17,9 +17,8 @@ def with_track_ids(forecasts: pd.DataFrame, history: History) -> pd.DataFrame:
     names = forecasts["storm_id"].cat.categories
     if names.isin(history.storm_ids).all():
         return forecasts
-    early = forecasts[~forecasts["storm_id"].isin(history.storm_ids) & forecasts["lead"].between(0, 12)].dropna(
-        subset="lat"
-    )
+    unknown = ~forecasts["storm_id"].isin(history.storm_ids)
+    early = forecasts[unknown & forecasts["lead"].between(0, 12)].dropna(subset="lat")
     early = early[early["lead"] == early.groupby("storm_id", observed=True)["lead"].transform("min")]
     keys = early[["storm_id", "lat", "lon"]].assign(time=early["time"] + pd.to_timedelta(early["lead"], "h"))
     rows = match_rows(history.fixes, keys.drop(columns="storm_id"))
@@ -54,14 +53,9 @@ def shift_late(forecasts: pd.DataFrame, model: str, history: History) -> pd.Data
         offsets[:] = wrap_longitude(offsets) if name == "lon" else offsets
         offsets = offsets.T.interpolate("index", limit_area="inside").T
         shifted[name] = (now[[name]].to_numpy() + offsets[leads].to_numpy() - offsets[[STEP_HOURS]].to_numpy()).ravel()
-    table = (
-        later.to_frame(index=False)
-        .merge(pd.DataFrame({"lead": leads - STEP_HOURS}), "cross")
-        .assign(model=model, **shifted)
-    )
-    table = table.assign(lon=wrap_longitude(table["lon"]), wind=table["wind"].clip(0)).dropna(
-        subset=["lat", "wind"], how="all"
-    )
+    shifted |= {"lon": wrap_longitude(shifted["lon"]), "wind": shifted["wind"].clip(0)}
+    table = later.to_frame(index=False).merge(pd.DataFrame({"lead": leads - STEP_HOURS}), "cross")
+    table = table.assign(model=model, **shifted).dropna(subset=["lat", "wind"], how="all")
     joined = pd.concat([forecasts[forecasts["model"] != model], table], ignore_index=True)
     return joined.astype({"model": forecasts["model"].dtype, "storm_id": "category"})
 

@@ -11,6 +11,7 @@ from eyewall.models.buoy.scores import score, with_observed
 from eyewall.progress import Progress
 from eyewall.report import buoy as report
 from eyewall.report.page import Page
+from eyewall.report.recurrence import add_drivers, measure_table
 from eyewall.settings.buoy import BuoySettings, Cleaning
 from eyewall.summary import Summary
 from eyewall.tables import write_parquet
@@ -50,9 +51,9 @@ def buoy(settings: BuoySettings, progress: Progress | None = None) -> Summary:
             page = Page(f"Forecasts of {ensemble.target}", report.answer(model, tables), folder)
             report.add_outlook(page, model, series, forecasts)
             report.add_test(page, model, series, tables)
-            report.add_drivers(page, tables, drivers.selector, settings.method)
+            add_drivers(page, tables, drivers.selector, settings.method)
             page.write(settings, notes)
-    shown = {"Cross-recurrence with the target": report.measure_table(drivers.measures).head(_SHOWN_ROWS)}
+    shown = {"Cross-recurrence with the target": measure_table(drivers.measures).head(_SHOWN_ROWS)}
     shown |= {"Test period": report.score_table(scores), "Outlook": report.outlook(forecasts)}
     return Summary(settings.out, notes, {title: table for title, table in shown.items() if len(table)}, page.answer)
 

@@ -81,16 +81,13 @@ def _compare(target: str, contest: Contest, selector: Selector, settings: Compar
     rankings = {method: selector.select(method, settings.count).ranking for method in methods}
     sets = {method: ranking["factor"].tolist() for method, ranking in rankings.items()}
     usable = [selector.sample.names[factor] for factor in selector.sample.usable]
-    sets |= {
-        "all": usable,
-        "random": np.random.default_rng(settings.seed).permutation(usable)[: settings.count].tolist(),
-    }
+    shuffled = np.random.default_rng(settings.seed).permutation(usable).tolist()
+    sets |= {"all": usable, "random": shuffled[: settings.count]}
     if settings.protocol == "forecast":
         sets[NO_FACTORS] = []
+    comparison = judge(contest, sets, settings.method, selector.pool)
     tables = {
-        "comparison": judge(contest, sets, settings.method, selector.pool).assign(
-            fitted_to_test=settings.protocol == "paper"
-        ),
+        "comparison": comparison.assign(fitted_to_test=settings.protocol == "paper"),
         "selection": pd.concat([ranking.assign(method=method) for method, ranking in rankings.items()]),
     }
     if settings.resamples:

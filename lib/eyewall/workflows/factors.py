@@ -59,14 +59,21 @@ def factors(settings: FactorsSettings, progress: Progress | None = None) -> Summ
     return Summary(settings.out, [*notes, total])
 
 
-def grid_factors(fixes: pd.DataFrame | History, settings: GridInput, pool: Pool, folder: ResultFolder) -> GridFactors:
-    """The factors that `settings.grids` give each distinct fix, sorted by storm and time."""
-    history = fixes if isinstance(fixes, History) else History(fixes)
+def grid_factors(history: History, settings: GridInput, pool: Pool, folder: ResultFolder) -> GridFactors:
+    """The factors that `settings.grids` give each fix. They are kept for a command that is run again."""
     keys = history.fixes[FIX_KEY]
     with folder.stage("grids"):
         extraction = _plan(history, settings, pool, folder)
-        values, origins, notes = extraction.run(keys[[]])
-    return GridFactors(FactorTable(keys, values, settings.grids[0], notes), keys.join(origins), extraction.catalogue)
+
+        def extract() -> dict[str, pd.DataFrame]:
+            values, origins, notes = extraction.run(keys[[]])
+            return {"values": values, "origins": origins, "notes": pd.DataFrame({"note": notes})}
+
+        fixes = int(pd.util.hash_pandas_object(history.fixes).sum())
+        key = [fixes, settings.model_dump(mode="json", include={"grids", "grid_age_hours", "reanalysis"})]
+        values, origins, notes = folder.stages.tables("grid factors", key, extract).values()
+    table = FactorTable(keys, values, settings.grids[0], notes["note"].tolist())
+    return GridFactors(table, keys.join(origins), extraction.catalogue)
 
 
 def _plan(history: History, settings: GridInput, pool: Pool, folder: ResultFolder) -> "Extraction":

@@ -9,7 +9,7 @@ from eyewall.progress import Progress
 from eyewall.settings.forecast import ForecastSettings
 from eyewall.summary import Summary
 
-_APPLIERS = {"run": "live:forecast_storms", "rules": "rules:apply_rules", "buoy": "buoy_forecast:forecast_buoy"}
+_APPLIERS = {"run": "live:forecast_storms", "rules": "rule_forecast:apply_rules", "buoy": "buoy_forecast:forecast_buoy"}
 
 
 def forecast(settings: ForecastSettings, progress: Progress | None = None) -> Summary:

@@ -80,9 +80,8 @@ def _read_fixes(settings: ForecastSettings, scope: Scope) -> tuple[pd.DataFrame,
     minutes: int | None = 1
     if decks:
         fixes, notes = read_cycles(decks, settings.encoding), [f"Read the CARQ lines of {len(decks)} a-deck(s)."]
-        notes += [f"Left out {len(files) - len(decks)} other file(s): a-decks and tracks do not mix."] * (
-            files != decks
-        )
+        if files != decks:
+            notes.append(f"Left out {len(files) - len(decks)} other file(s): a-decks and tracks do not mix.")
         files = decks
     else:
         tracks = read_tracks(settings)
@@ -110,11 +109,8 @@ def _choose_starts(analyses: pd.DataFrame, settings: ForecastSettings, scope: Sc
                 f"{len(latest) - len(starts):,} storms had ended. --issue-time and --all-times reach earlier fixes."
             )
     if starts.empty:
-        when = (
-            f"in the {STEP_HOURS} h up to {settings.issue_time:%Y-%m-%d %H:%M}"
-            if settings.issue_time
-            else "at 00, 06, 12 or 18"
-        )
+        moment = settings.issue_time
+        when = f"in the {STEP_HOURS} h up to {moment:%Y-%m-%d %H:%M}" if moment else "at 00, 06, 12 or 18"
         raise InputError(f"no storm has a fix {when} UTC")
     covered = scope.covers(starts)
     if not covered.all():

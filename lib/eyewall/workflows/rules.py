@@ -1,21 +1,17 @@
-"""`eyewall rules`: mine rules for intensity change and score them; and applying them to new records."""
+"""`eyewall rules`: mine rules for intensity change and score them."""
 
 import numpy as np
 import pandas as pd
 
 from eyewall.compute.launch import open_pool
 from eyewall.compute.pool import Pool
-from eyewall.errors import InputError
 from eyewall.folder import ResultFolder, result_folder
-from eyewall.formats.wind import averaging_factor
-from eyewall.manifest import read_manifest
 from eyewall.models.rules.book import Rulebook
 from eyewall.models.rules.candidates import Candidates, Minimums
 from eyewall.models.rules.saved import FILE, IntensityRules
 from eyewall.models.rules.tables import confusion_table, item_table, rule_table, score_row
 from eyewall.progress import Progress
 from eyewall.report.rules import rules_page
-from eyewall.settings.forecast import ForecastSettings
 from eyewall.settings.rules import RulesSettings
 from eyewall.summary import Summary
 from eyewall.tables import write_parquet
@@ -66,30 +62,6 @@ def rules(settings: RulesSettings, progress: Progress | None = None) -> Summary:
     return Summary(settings.out, notes, _shown(tables), page.answer)
 
 
-def apply_rules(settings: ForecastSettings, folder: ResultFolder, progress: Progress | None = None) -> Summary:
-    """Write predictions.parquet. A wind named as in training has that unit, unless another is stated."""
-    run_dir = settings.run_dir
-    model, manifest = IntensityRules.load(run_dir), read_manifest(run_dir)
-    outcome, minutes = model.outcome, manifest.get("wind_averaging_minutes")
-    reading = Reading(
-        settings.encoding, manifest["settings"]["wind"], settings.wind_unit, model.columns, {outcome.wind: outcome.unit}
-    )
-    records = read_records(settings.tracks, reading)
-    folder.record_inputs([run_dir / FILE, *records.files])
-    factor = averaging_factor(records.minutes, minutes) if records.minutes and minutes else 1
-    predictions = model.predict(records.with_wind_as(outcome.wind, outcome.unit, factor))
-    if predictions.empty:
-        raise InputError("no storm has two records with a wind exactly 6 h apart, which a rule needs", records.files[0])
-    write_parquet(predictions, folder.path("predictions.parquet"))
-    note = (
-        f"{len(predictions):,} predictions of a change of at least {outcome.threshold:.4g} {outcome.unit} in "
-        f"{outcome.lead} h, one from each record with a wind then and 6 h before."
-    )
-    latest = predictions.drop_duplicates("storm_id", keep="last").nlargest(_SHOWN_ROWS, "time")
-    shown = latest.drop(columns="observed").astype({"rule": float}).round({"confidence": 3})
-    return Summary(settings.out, [*records.notes, note], {"The latest storms' last predictions": shown})
-
-
 def _search(
     candidates: Candidates, settings: RulesSettings, pool: Pool, folder: ResultFolder
 ) -> tuple[Minimums, pd.DataFrame]:
@@ -126,9 +98,5 @@ def _shown(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     scores = tables["accuracy"].query("part == 'test'").drop(columns=["part", "fitted_to_test"])
     if "peirce_skill" in scores:  # accuracy says little of a rare event
         scores = scores.drop(columns=scores.filter(regex="accuracy|coverage").columns)
-    return {
-        "Rules that fired most in the test seasons": busiest[
-            ["rank", "text", "outcome", "confidence", "test_confidence"]
-        ].round(3),
-        "Test seasons": scores.round(3),
-    }
+    busiest = busiest[["rank", "text", "outcome", "confidence", "test_confidence"]]
+    return {"Rules that fired most in the test seasons": busiest.round(3), "Test seasons": scores.round(3)}

@@ -7,6 +7,7 @@ import pandas as pd
 from eyewall.errors import InputError
 from eyewall.folder import ResultFolder
 from eyewall.report import skill
+from eyewall.report.cases import add_cases
 from eyewall.report.page import Page
 from eyewall.tables import UNCERTAINTY_COLUMNS, write_parquet
 from eyewall.verification.calibration import calibrate
@@ -23,7 +24,7 @@ class Scored:
 
     def show(self, page: Page, fixes: pd.DataFrame, units: str) -> None:
         skill.add_skill(page, self.scores, units)
-        skill.add_cases(page, self.errors, self.forecasts, fixes, units)
+        add_cases(page, self.errors, self.forecasts, fixes, units)
         skill.add_breakdowns(page, self.breakdowns, units)
         if self.reliability is not None:
             skill.add_calibration(page, self.scores, self.reliability)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -91,33 +92,44 @@ def prepare_study(
     notes = ["Seasons: " + ", ".join(f"{part} {first}-{last}" for part, (first, last) in seasons.items()) + "."]
     environment = None
     if settings.factors or settings.grids:
-        environment = read_environment(history, settings, samples.history.columns, pool, folder)
-        environment = environment.checked(settings.ignore, settings.allow)
-        if not known.fixes.index.isin(environment.factors.index).any():
-            raise InputError("the factors cover no fix before the test seasons, so nothing can be learned from them")
-        suspects = environment.factors.drop(columns=[*settings.allow, *environment.from_grids], errors="ignore")
-        refuse_leaks(preparation.at_leads(known, history, LEAK_LEADS, test_start), suspects)
+        environment = _usable_environment(history, known, test_start, settings, pool, folder)
         notes += environment.notes
     with folder.stage("factors"):
-        first = settings.train_from or preparation.first_wind_season(
-            *split.training_and_validation(known), settings, pool
-        )
+        first = settings.train_from
+        if not first:
+            first = preparation.first_wind_season(*split.training_and_validation(known), settings, pool)
         known = preparation.without_winds_before(known, first)
     if first > seasons["training"][0]:
         notes.append(f"Winds are learned from {first} on, which did best on the validation seasons.")
     folder.facts |= {"seasons": seasons, "first_wind_season": first}
     if environment:
-        with folder.stage("held-out errors"):
-            kept = folder.stages.folder(
-                "held-out errors",
-                [study_key(settings), list(leads)],
-                lambda target: np.savez(
-                    target / "change.npz", held_out_forecasts(known, environment.factors, settings, pool)
-                ),
-            )
-        with np.load(kept / "change.npz") as stored:
-            known = known.guided(HISTORY_MODEL, stored["arr_0"])
+        known = known.guided(HISTORY_MODEL, _held_out(known, environment.factors, settings, pool, folder))
     return Study(history, split, samples, known, climatology, first, environment, notes)
+
+
+def _usable_environment(
+    history: History, known: Samples, moment: np.datetime64, settings: StudySettings, pool: Pool, folder: ResultFolder
+) -> Environment:
+    """The factors, if they cover some of the known fixes and none gives their outcome away."""
+    environment = read_environment(history, settings, known.history.columns, pool, folder)
+    environment = environment.checked(settings.ignore, settings.allow)
+    if not known.fixes.index.isin(environment.factors.index).any():
+        raise InputError("the factors cover no fix before the test seasons, so nothing can be learned from them")
+    suspects = environment.factors.drop(columns=[*settings.allow, *environment.from_grids], errors="ignore")
+    refuse_leaks(preparation.at_leads(known, history, LEAK_LEADS, moment), suspects)
+    return environment
+
+
+def _held_out(
+    known: Samples, factors: pd.DataFrame, settings: StudySettings, pool: Pool, folder: ResultFolder
+) -> np.ndarray:
+    def build(target: Path) -> None:
+        np.savez(target / "change.npz", change=held_out_forecasts(known, factors, settings, pool))
+
+    with folder.stage("held-out errors"):
+        kept = folder.stages.folder("held-out errors", [study_key(settings), list(known.leads)], build)
+    with np.load(kept / "change.npz") as stored:
+        return stored["change"]
 
 
 def _teaches(history: History, seasons: np.ndarray) -> np.ndarray:

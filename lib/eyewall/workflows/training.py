@@ -24,9 +24,8 @@ def select_factors(study: Study, settings: RunSettings, pool: Pool, folder: Resu
 
     def select() -> dict[str, pd.DataFrame]:
         assert study.environment
-        screened = pd.DataFrame(study.environment.left_out.items(), columns=["factor", "reason"]).assign(
-            stage="screening"
-        )
+        screened = pd.DataFrame(study.environment.left_out.items(), columns=["factor", "reason"])
+        screened["stage"] = "screening"
         rankings, dropped = [], []
         for target in QUANTITIES:
             selector = error_selector(study.known, study.environment.factors, target, settings, pool)
@@ -71,6 +70,5 @@ def refit_models(forecaster: Forecaster, samples: Samples, pool: Pool, folder: R
 
 
 def _key(settings: RunSettings, *more: str) -> dict[str, Any]:
-    return study_key(settings) | settings.model_dump(
-        mode="json", include={"method", "leads", "count", "selection", *more}
-    )
+    later = {"method", "leads", "count", "selection", *more}
+    return study_key(settings) | settings.model_dump(mode="json", include=later)

@@ -118,9 +118,7 @@ def _distinct_ids(storms: list[Storm], fixes: Fixes, notes: list[str]) -> np.nda
     ids = np.array([storm.storm_id for storm in storms], object)
     present, rows = np.unique(fixes["storm"], return_index=True)
     counts, seen, renamed = Counter(ids[present]), set(), []
-    for index, start in sorted(
-        zip(present.tolist(), fixes["time"][rows].tolist(), strict=True), key=lambda pair: pair[1]
-    ):
+    for start, index in sorted(zip(fixes["time"][rows].tolist(), present.tolist(), strict=True)):
         if ids[index] in seen:
             stem = ids[index] = f"{ids[index]}-{start:%Y%m%d}"
             while counts[ids[index]]:

@@ -118,9 +118,8 @@ def _ordered(parts: pa.StructArray, refuse: Refuse, order: str | None) -> tuple[
     a, b, c = (_part(parts, name) for name in "abc")
     open_order = a < 100
     if order is None:
-        day_first = (open_order & (c > 31) & (a > 12)).any() or flags(
-            pc.equal(pc.struct_field(parts, "mark"), ".")
-        ).any()
+        is_dotted = flags(pc.equal(pc.struct_field(parts, "mark"), ".")).any()
+        day_first = is_dotted or (open_order & (c > 31) & (a > 12)).any()
         order = "mdy" if (open_order & (b > 12)).any() else "dmy"
         if order == "dmy" and not day_first:
             cause = "could be day, month or year first; write dates as YYYY-MM-DD, or give --date-order for tracks"

@@ -20,7 +20,7 @@ from eyewall.models.base import Model
 from eyewall.models.linear import column_moments, standard_scores
 from eyewall.models.samples import Samples
 from eyewall.models.worldwide import worldwide_samples
-from eyewall.tables import FIX_KEY
+from eyewall.tables import FIX_KEY, combinations
 
 _SHARES = {"own": 0.45, "real time": 0.15, "worldwide": 0.4}  # of each batch
 _REFIT_SHARE = 0.3  # of the first training's steps
@@ -63,9 +63,7 @@ class Attention(Model):
             "temporal_attention": (outputs.temporal_weights, {"lead": samples.leads, "hours_ago": STEPS_HOURS_AGO}),
         }
         return {
-            name: keys.merge(
-                pd.MultiIndex.from_product(axes.values(), names=axes).to_frame(index=False), "cross"
-            ).assign(weight=weights.ravel())
+            name: keys.merge(combinations(axes), "cross").assign(weight=weights.ravel())
             for name, (weights, axes) in layouts.items()
         }
 

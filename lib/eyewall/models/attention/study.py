@@ -49,13 +49,11 @@ def attention_study(
     variants += [(name, False) for name in ("LSTM", *_FLAT_MODELS)]
     observed, rows = test.forecast_table("", np.nan_to_num(test.change)), []
     is_case = ~np.isnan(test.change[:, :, 0]).ravel()
-    for (name, curvature), change in zip(
-        variants, pool.map(_forecast, material, variants, "The attention study", True), strict=True
-    ):
+    changes = pool.map(_forecast, material, variants, "The attention study", isolated=True)
+    for (name, curvature), change in zip(variants, changes, strict=True):
         forecast = test.forecast_table(name, change * scale)
-        squared = (
-            (forecast["lat"] - observed["lat"]) ** 2 + wrap_longitude(forecast["lon"] - observed["lon"]) ** 2
-        ) / 2
+        north, east = forecast["lat"] - observed["lat"], wrap_longitude(forecast["lon"] - observed["lon"])
+        squared = (north**2 + east**2) / 2
         km = distance_km(forecast["lat"], forecast["lon"], observed["lat"], observed["lon"])
         by_lead = pd.DataFrame({"lead": forecast["lead"], "squared": squared, "km": km})[is_case].groupby("lead")
         table = by_lead.agg(n=("km", "size"), rmse_degrees=("squared", "mean"), track_km=("km", "mean")).reset_index()

@@ -43,9 +43,8 @@ _trainer = lru_cache(maxsize=2)(_Trainer)
 def train(lessons: Lessons, course: Course) -> list[np.ndarray]:
     """The trained weights. They depend on the lessons and the course, and not on what the worker trained before."""
     trainer, rng = _trainer(course.design), np.random.default_rng(course.seed)
-    for variable, fresh in zip(
-        trainer.network.variables, build_network(course.design, course.seed).variables, strict=True
-    ):
+    untrained = build_network(course.design, course.seed)
+    for variable, fresh in zip(trainer.network.variables, untrained.variables, strict=True):
         variable.assign(fresh)  # the dropout layers' random state too
     if course.start:
         trainer.network.set_weights(course.start)

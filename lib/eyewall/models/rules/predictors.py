@@ -5,11 +5,11 @@ import pandas as pd
 
 from eyewall.errors import InputError
 from eyewall.formats.tabular.columns import named_column
-from eyewall.models.leaks import LEAK_LEADS
+from eyewall.models.leaks import GIVEAWAY, LEAK_LEADS
 from eyewall.models.rules.items import information_cuts
 from eyewall.models.rules.outcome import Outcome
 from eyewall.models.rules.windows import Windows, level_and_trend
-from eyewall.selection.correlation import correlations
+from eyewall.selection.correlation import partial_correlations
 from eyewall.selection.screening import refuse_giveaway, screen, unusable
 from eyewall.settings.rules import RulesSettings
 
@@ -42,7 +42,6 @@ SHIPS_UNITS = {
     for name in names.split()
 }
 _NOT_BY_DEFAULT = ["lat", "lon", "season"]
-_GIVEAWAY = 0.97
 _FEWEST_ROWS = 30
 
 
@@ -92,10 +91,7 @@ def _refuse_leaks(training: Windows, names: list[str], outcome: Outcome) -> None
             rows = ~np.isnan(values + change)
             if rows.sum() < _FEWEST_ROWS:
                 continue
-            series = np.array([values[rows], change[rows], outcome.classify(change[rows])])
-            series -= series.mean(axis=1, keepdims=True)
-            now = wind[rows] - wind[rows].mean()
-            left = series - np.outer(series @ now / (now @ now or 1), now)
-            left[left.std(axis=1) <= 1e-6 * series.std(axis=1)] = 0  # only rounding is left of a copy of the wind
-            if (strength := np.abs(correlations(left[:1], left[1:])).max()) > _GIVEAWAY:
+            outcomes = np.array([change[rows], outcome.classify(change[rows])])
+            strength = np.abs(partial_correlations(values[None, rows], outcomes, wind[None, rows])).max()
+            if strength > GIVEAWAY:
                 raise refuse_giveaway(name, f"the next {lead} h of change in wind", strength)
