@@ -1,5 +1,6 @@
 """The `eyewall` command, and the same through spark-submit."""
 
+import gc
 import signal
 import sys
 
@@ -13,7 +14,9 @@ from eyewall.settings.base import SUBMITTED_MASTER, unknown
 
 def main(arguments: list[str] | None = None, master: str | None = None) -> int:
     """Run a command and return its exit code: 2 for bad input, 1 for a fault of the machine, 130 for Ctrl-C."""
-    if arguments is None:
+    owns_process = arguments is None
+    if owns_process:
+        gc.disable()  # imports make a million lasting objects, which it would walk again and again, and at exit
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name in ("-h", "--help", "--version"):
@@ -28,7 +31,11 @@ def main(arguments: list[str] | None = None, master: str | None = None) -> int:
             if settings.master:
                 raise InputError("give --master to spark-submit, before the job's name")
             settings = settings.model_copy(update={"master": master})
-        show(commands[name].workflow()(settings, TerminalProgress()))
+        workflow = commands[name].workflow()
+        if owns_process:
+            gc.freeze()
+            gc.enable()
+        show(workflow(settings, TerminalProgress()))
     except InputError as error:
         complain(str(error))
         return 2

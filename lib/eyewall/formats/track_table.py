@@ -1,6 +1,7 @@
 """Tracks in a table: a user's own, or a tracks.parquet of ours."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,20 +44,22 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
     if not kept.all():
         notes.append(f"{table.path}: left out {plural(rows - kept.sum(), 'row')} without a time or a position.")
     table, time, lat, lon, wind = table.take(kept), time[kept], lat[kept], lon[kept], wind[kept]
-    labels = {role: _labels(table, found.get(role)) for role in ("storm_id", "name", "basin")}
-    keys = labels["storm_id" if "storm_id" in found else "name"]
+    keys = _labels(table, found.get("storm_id") or found.get("name"))
     storm, starts = number_storms(table, found, keys, time, lat, lon)
     pressure = _pressures(table, found.get("pressure"), notes)
     status = _statuses(table, found.get("status"), settings, notes)
     fixes = checked_fixes(lambda wrong, cause: None, storm, time, lat, lon, wind, pressure, status)
-    names = pd.Series(labels["name"]).map({name: proper_name(name) for name in set(labels["name"])})
+    names = pd.Series(_labels(table, found.get("name"), proper_name))
     last_names = names.iloc[np.argsort(time, kind="stable")].groupby(pd.Series(storm)).last()
-    seasons = parse_numbers(table.text(found["season"]), ".")[0] if "season" in found else pa.nulls(len(table))
+    first = replace(table, cells=table.cells.take(starts), lines=None)
+    seasons = parse_numbers(first.text(found["season"]), ".")[0] if "season" in found else pa.nulls(len(first))
     minutes = table.metadata.get("wind_averaging_minutes") or settings.wind_averaging
     storms = []
-    for row, name in zip(starts, last_names, strict=True):
-        basin = basin_of(labels["basin"][row], lat[row], lon[row])
-        season = season_of(time[row].item(), basin, seasons[row].as_py())
+    for row, name, stated_basin, stated_season in zip(
+        starts, last_names, _labels(first, found.get("basin")), seasons.to_pylist(), strict=True
+    ):
+        basin = basin_of(stated_basin, lat[row], lon[row])
+        season = season_of(time[row].item(), basin, stated_season)
         name = name if isinstance(name, str) else None
         storm_id = keys[row] or table.path.name.partition(".")[0]
         storms.append(Storm(storm_id, name, basin, season, table.path, agency, minutes))
@@ -148,5 +151,5 @@ def _statuses(table: Table, name: str | None, settings: TrackInput, notes: list[
     return codes
 
 
-def _labels(table: Table, name: str | None) -> np.ndarray:
-    return map_text(table.text(name)) if name else np.full(len(table), None)
+def _labels(table: Table, name: str | None, spelling: Callable[[str], str | None] = str) -> np.ndarray:
+    return map_text(table.text(name), spelling) if name else np.full(len(table), None)

@@ -67,11 +67,10 @@ def _times_together(fixes: dict[str, np.ndarray], file: np.ndarray) -> dict[tupl
     order = np.lexsort((fixes["lat"], fixes["time"]))
     storm, time, lat, lon = (fixes[name][order] for name in ("storm", "time", "lat", "lon"))
     rows, found = np.arange(len(order)), []
+    band = (_BETWEEN_FILES_KM if file.any() else _WITHIN_FILE_KM) / KM_PER_DEGREE
     for step in range(1, _MAX_NEIGHBOURS):  # in this order, a fix's neighbours follow it
         rows = rows[rows + step < len(order)]
-        rows = rows[
-            (time[rows + step] == time[rows]) & (lat[rows + step] - lat[rows] <= _BETWEEN_FILES_KM / KM_PER_DEGREE)
-        ]
+        rows = rows[(time[rows + step] == time[rows]) & (lat[rows + step] - lat[rows] <= band)]
         a, b = storm[rows], storm[rows + step]
         reach_km = np.where(file[a] == file[b], _WITHIN_FILE_KM, _BETWEEN_FILES_KM)
         close = (distance_km(lat[rows], lon[rows], lat[rows + step], lon[rows + step]) <= reach_km) & (a != b)

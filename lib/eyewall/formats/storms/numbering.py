@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from eyewall.formats.storms.reading import (
-    first_rows,
-)
+from eyewall.formats.storms.reading import first_rows
 from eyewall.formats.tabular.cells import Table
 from eyewall.geodesy import distance_km
 

@@ -145,7 +145,7 @@ def from_columns(
     table = table.take(keep)
     if not len(table):
         raise InputError("has column names but no rows", path)
-    if table.text(layout.names[0])[-1].as_py() in _TOTALS:
+    if (table.cells[0][-1].as_py() or "").strip() in _TOTALS:
         note = f"{path}:{lines[keep][-1]}: left out a row of totals."
         table = replace(table.take(np.arange(len(table)) < max(len(table) - 1, 1)), notes=[note])
     return table

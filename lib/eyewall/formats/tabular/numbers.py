@@ -40,7 +40,7 @@ def tidy(text: pa.Array, keep: Iterable[str] = ()) -> pa.Array:
 
 def parse_numbers(text: pa.Array, decimal: str | None) -> tuple[pa.Array, np.ndarray]:
     """The numbers in a column, and which of its cells hold something else. `decimal` is the file's mark, if known."""
-    if decimal != "," and (plain := _cast(text)) is not None:
+    if decimal != "," and (plain := plain_numbers(text)) is not None:
         return plain, np.zeros(len(text), bool)
     text = pc.replace_substring(pc.utf8_ltrim(tidy(pc.utf8_normalize(text, "NFKC")), "'+"), "−", "-")
     mark = decimal_mark(text[:500].drop_null().to_pylist()) or decimal
@@ -51,10 +51,10 @@ def parse_numbers(text: pa.Array, decimal: str | None) -> tuple[pa.Array, np.nda
     if mark == ",":
         text = pc.replace_substring(text, ",", ".")
     is_number = pc.match_substring_regex(text, _NUMBER)
-    return _cast(pc.if_else(is_number, text, NO_TEXT)), flags(pc.invert(is_number))
+    return plain_numbers(pc.if_else(is_number, text, NO_TEXT)), flags(pc.invert(is_number))
 
 
-def _cast(text: pa.Array) -> pa.Array | None:
+def plain_numbers(text: pa.Array) -> pa.Array | None:
     for kind in (pa.int64(), pa.float64()):
         try:
             pc.cast(text[:64], kind)  # a cast that fails still walks the whole column, slowly

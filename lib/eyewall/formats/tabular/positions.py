@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from eyewall.formats.tabular.cells import Table
 from eyewall.formats.tabular.columns import split_name
-from eyewall.formats.tabular.numbers import flags
+from eyewall.formats.tabular.numbers import flags, plain_numbers
 
 _SENTINELS = [-99, -99.9, -999, -999.9, -9999, 999.9, 9999]
 _NEGATIVE = {"lat": ("s", "south", "南纬"), "lon": ("w", "west", "西经")}
@@ -20,7 +20,8 @@ def read_degrees(table: Table, name: str, axis: str, scale: float = 1, remedy: s
     letter, word, chinese = _NEGATIVE[axis]
     label = f"{split_name(name)[1]} {table.units.get(name, '')}".lower()
     negative = np.full(len(table), bool(re.search(rf"(^|[^a-z]|deg)({letter}|{word})\s*$", label)))
-    text = table.text(name) if table.cells[name].type == pa.string() else None
+    is_worded = table.cells[name].type == pa.string() and plain_numbers(table.cells[name]) is None
+    text = table.text(name) if is_worded else None
     if text is not None and flags(pc.match_substring_regex(text, f"[°º]|{_LETTERS[axis]}")).any():
         negative |= flags(pc.match_substring_regex(text, f"(?i)^({letter}|{chinese})|{letter}$"))
         text = pc.replace_substring_regex(text, rf"^({_LETTERS[axis]}) ?|\s*[°º]?\s*({_LETTERS[axis]})?$", "")
