@@ -60,3 +60,10 @@ def test_one_message_before_any_work(tmp_path, monkeypatch, capsys, arguments, s
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not Path("result").exists()
+
+
+def test_a_terminal_that_lacks_a_letter_gets_its_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "台.csv").write_text("storm,time,lat,lon,wind (kt)\nA,2020-08-01 06:00,15,140,50\n")
+    command = [Path(sys.executable).with_name("eyewall"), "tracks", "台.csv", "--out", "out"]
+    assert rb"Table \u53f0.csv: 1 storm" in subprocess.check_output(command, cwd=tmp_path)

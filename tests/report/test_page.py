@@ -73,6 +73,15 @@ def test_users_text_stays_text(browser, tmp_path):
         assert not any("<script" in plot.read_text() for plot in (tmp_path / command).glob("plots/*.svg"))
 
 
+def test_a_rule_is_shown_with_its_outcome(browser, tmp_path):
+    fixes, factors = make_storms()
+    factors.assign(season=fixes["season"], wind=fixes["wind"]).to_parquet(tmp_path / "records.parquet")
+    assert eyewall("rules", tmp_path / "records.parquet", "--wind-unit", "m/s", "--out", tmp_path / "rules") == 0
+    first = pd.read_parquet(tmp_path / "rules/rules.parquet").iloc[0]
+    table = opened(browser, tmp_path / "rules").locator("details", has_text="In the order tried")
+    assert table.locator("td").all_inner_texts()[:3] == ["1", first["text"], first["outcome"]]
+
+
 def test_a_map_across_the_date_line():
     axes, lat, lon = Figure().add_subplot(), [-15, -17, -19], [175, 179, -177]
     Map(axes, lat, lon).line(lat, lon)

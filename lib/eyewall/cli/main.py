@@ -17,6 +17,7 @@ def main(arguments: list[str] | None = None, master: str | None = None) -> int:
     owns_process = arguments is None
     if owns_process:
         gc.disable()  # imports make a million lasting objects, which it would walk again and again, and at exit
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name in ("-h", "--help", "--version"):

@@ -71,7 +71,7 @@ def _read_table(path: Path, encoding: str) -> tuple[pd.DataFrame, int | None, st
     lead = _leads(table, found["lead"])
     columns: dict[str, Any] = {"time": _issue_times(table, lead), "lead": lead}
     for role in ("model", "storm_id"):
-        columns[role] = table.text(found[role]).dictionary_encode().to_pandas()
+        columns[role] = _one_spelling(table.text(found[role]).dictionary_encode().to_pandas())
         table.refuse(columns[role].isna().to_numpy(), found[role], "is missing")
     for axis in ("lat", "lon"):
         columns[axis] = read_degrees(table, found[axis], axis) if axis in found else np.nan
@@ -84,6 +84,13 @@ def _read_table(path: Path, encoding: str) -> tuple[pd.DataFrame, int | None, st
         elif role in claims:
             columns[role] = table.numbers(name)
     return pd.DataFrame(columns), table.metadata.get("wind_averaging_minutes"), table.metadata.get("input", "unknown")
+
+
+def _one_spelling(names: pd.Series) -> pd.Series:
+    """Names that differ only in letter case are one name, spelled as in most rows."""
+    by_use = names.value_counts(ascending=True).index
+    usual = {name.casefold(): name for name in by_use}
+    return names if len(usual) == len(by_use) else names.map({name: usual[name.casefold()] for name in by_use})
 
 
 def _is_called(name: str, role: str) -> bool:

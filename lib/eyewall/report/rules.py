@@ -9,8 +9,8 @@ from eyewall.report.page import Page
 from eyewall.report.style import BLUE, GREY, bar_height, bars
 from eyewall.verification.bootstrap import ratio_of_sums
 
-_RULE_COLUMNS = {"rank": "rank", "text": "rule", "support": "support", "confidence": "confidence", "lift": "lift"}
-_RULE_COLUMNS |= {"test_matches": "test matches", "test_confidence": "right in test"}
+_RULE_COLUMNS = {"rank": "rank", "text": "if", "outcome": "then", "support": "support", "confidence": "confidence"}
+_RULE_COLUMNS |= {"lift": "lift", "test_matches": "test matches", "test_confidence": "right in test"}
 
 
 def rules_page(tables: Mapping[str, pd.DataFrame], folder: ResultFolder) -> Page:

@@ -68,7 +68,8 @@ def find_layout(sample: Sequence[Row], path: Path) -> Layout:
         raise InputError("has no row of column names above its data", path, top + 1)
     before_values = takewhile(lambda index: lead(index) <= 0, range(top + 1, len(sample)))
     start = max((index for index in before_values if lead(index) < 0), default=top) + 1
-    return layout_of(sample[top:start], start)
+    dashes = takewhile(lambda row: filled(row) and set(map(_kind, row)) == {"missing"}, sample[start:])
+    return layout_of(sample[top:start], start + len(list(dashes)))
 
 
 def layout_of(rows: Sequence[Row], start: int) -> Layout:
