@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 
 .PHONY: demo test check setup java pins docs benchmarks
@@ -18,7 +19,7 @@ check: setup
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("eyewall needs Python 3.11 or later: install it, and name it in PYTHON=")'
+	@$(PYTHON) --version 2>/dev/null | grep -qF ' $(VERSION).' || { echo "eyewall needs Python $(VERSION), the latest that TensorFlow is built for: install it, or name it in PYTHON=" >&2; exit 2; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[test]'
@@ -35,4 +36,4 @@ benchmarks: java setup
 	$(BIN)/python -m benchmarks $(ONLY)
 
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra test --no-header --no-annotate pyproject.toml -o constraints.txt
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version $(VERSION) --extra test --no-header --no-annotate pyproject.toml -o constraints.txt

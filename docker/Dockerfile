@@ -1,5 +1,5 @@
 # One image for the master, the workers and the client. Build it from the top of the repository.
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends openjdk-17-jre-headless procps tini \

@@ -84,7 +84,7 @@ def assert_same_factors(found, expected, tolerance=1e-4):
     pd.testing.assert_frame_equal(found / scale, expected / scale, rtol=0, atol=tolerance)
 
 
-def grib_messages(dataset, edition=2, by_column=False, **keys):
+def grib_messages(dataset, edition=2, by_column=False, repack=None, **keys):
     """The messages of a dataset made by `analyses`, as ecCodes handles."""
     lat, lon = dataset.lat.to_numpy(), dataset.lon.to_numpy()
     geometry = {
@@ -113,6 +113,8 @@ def grib_messages(dataset, edition=2, by_column=False, **keys):
                 for key, value in (geometry | when | what | packing | keys).items():
                     eccodes.codes_set(message, key, value)
                 eccodes.codes_set_values(message, np.nan_to_num(values.T if by_column else values, nan=1e20).ravel())
+                if repack:  # after the values: ecCodes would take the sample's constant field to need no bits
+                    eccodes.codes_set(message, "packingType", repack)
                 yield message
                 eccodes.codes_release(message)
 

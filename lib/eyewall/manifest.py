@@ -26,7 +26,7 @@ def parse_manifest(out: Path) -> dict[str, Any]:
         manifest = json.loads((out / MANIFEST).read_bytes())
         is_later = manifest["format_version"] > FORMAT_VERSION
         is_whole = all(isinstance(manifest.get(key), kind) for key, kind in _REQUIRED.items())
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         is_later = is_whole = False
     if is_later:
         version = manifest["format_version"]

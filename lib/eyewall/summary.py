@@ -1,7 +1,5 @@
 """What a command tells its user when it has finished."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal

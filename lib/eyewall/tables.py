@@ -61,7 +61,7 @@ def write_parquet(table: pd.DataFrame, path: Path, metadata: Mapping[str, Any] |
 def _stored_type(kind: pa.DataType, utc: bool) -> pa.DataType:
     if pa.types.is_timestamp(kind):
         return pa.timestamp("us", "UTC" if utc else None)  # Spark cannot read nanoseconds
-    return pa.string() if pa.types.is_null(kind) or pa.types.is_dictionary(kind) else kind
+    return pa.string() if kind in (pa.null(), pa.large_string()) or pa.types.is_dictionary(kind) else kind
 
 
 def read_parquet(path: Path, columns: list[str] | None = None, threads: bool = True) -> pd.DataFrame:

@@ -21,7 +21,7 @@ def test_cma(save, read):
     assert list(fixes) == TRACK_COLUMNS
     assert fixes["time"].dtype == "datetime64[us]"
     assert list(fixes["storm_id"]) == 3 * ["CMA196001"] + 2 * ["CMA196001-1"] + ["CMA196002"]
-    assert list(fixes["name"]) == 3 * ["Irma"] + 2 * ["Irma(-)1"] + [None]
+    assert list(fixes["name"]) == 3 * ["Irma"] + 2 * ["Irma(-)1"] + [np.nan]
     assert list(fixes["status"]) == ["DB", "TS", "EX", "TD", "TD", "TY"]
     assert list(fixes["lon"]) == [179.5, -179.5, -178.8, -179.5, -178.8, 130]
     assert_allclose(fixes["wind"], [NAN, 20, 18, 12, 12, 40])
@@ -37,7 +37,7 @@ def test_jma_is_told_from_cma_by_content(save, read):
     found = read(save(JMA, "CH2015BST.txt"))
     fixes = found.fixes
     assert list(fixes["storm_id"]) == 2 * ["JMA195101"] + 2 * ["JMA201501"]
-    assert list(fixes["name"]) == [None, None, "MEKKHALA", "MEKKHALA"]
+    assert list(fixes["name"]) == [np.nan, np.nan, "MEKKHALA", "MEKKHALA"]
     assert list(fixes["time"].dt.year) == [1951, 1951, 2015, 2015]
     assert list(fixes["status"]) == ["TD", "EX", "TD", "TY"]
     assert_allclose(fixes["wind"], [NAN, NAN, NAN, 36.011], atol=1e-3)
@@ -67,7 +67,7 @@ def test_bdeck(save, read, pack):
     fixes = read(save(pack(BDECK.encode()))).fixes
     assert list(fixes["time"].dt.strftime("%d %H:%M")) == ["26 12:00", "26 18:00", "26 23:25", "27 00:00"]
     assert set(zip(fixes["storm_id"], fixes["name"], strict=True)) == {("AL092021", "IDA")}
-    assert list(fixes["status"]) == ["TD", "TS", "HU", None]
+    assert list(fixes["status"]) == ["TD", "TS", "HU", np.nan]
     assert_allclose(fixes["wind"] / KNOT_MS, [NAN, 35, 70, NAN])
     assert_allclose(fixes["pressure"], [NAN, 1006, 988, NAN])
 
@@ -102,8 +102,8 @@ def test_adeck(save, pack):
     assert_allclose(table["lat"], [17.4, 18.3, 18.5, 22, NAN, NAN, 0])
     assert_allclose(table["wind"] / KNOT_MS, [35, 40, 45, NAN, 65, 60, NAN])
     assert table["pressure"].count() == 1
-    assert list(table["name"][:4]) == ["NINE", "NINE", "IDA", None]
-    assert list(table["status"][2:5]) == ["TS", None, None]
+    assert list(table["name"][:4]) == ["NINE", "NINE", "IDA", np.nan]
+    assert list(table["status"][2:5]) == ["TS", np.nan, np.nan]
 
 
 def test_adecks_are_known_by_content(save, read):
@@ -121,7 +121,7 @@ def test_ibtracs_keeps_one_agencys_own_fixes(save, read):
     assert list(fixes["storm_id"]) == ["A", "A", "C"]
     assert list(fixes["basin"]) == ["NA", "NA", "SP"]
     assert list(fixes["lon"]) == [-78.9, -79.5, -178.9]
-    assert list(fixes["status"]) == ["TD", None, "TS"]
+    assert list(fixes["status"]) == ["TD", np.nan, "TS"]
     assert_allclose(fixes["wind"] / KNOT_MS, [30, NAN, 50])
     assert "3 storms, 7 rows. Left out 2 without a position from USA, 1 interpolated and 1 of spurs" in found.notes[0]
     assert set(read(save(IBTRACS), basin="NA").fixes["storm_id"]) == {"A"}

@@ -74,11 +74,10 @@ def test_gzip_and_encodings(save):
             read_table(path)
 
 
-def test_a_large_clean_file_equals_pandas(tmp_path):
+def test_a_large_clean_file_keeps_every_digit(tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 20)) * 1e3)
     frame.to_csv(tmp_path / "a.csv", index=False)
-    expected = pd.read_csv(tmp_path / "a.csv", float_precision="round_trip")
-    pd.testing.assert_frame_equal(read_table(tmp_path / "a.csv"), expected, check_exact=True)
+    pd.testing.assert_frame_equal(read_table(tmp_path / "a.csv"), frame.rename(columns=str), check_exact=True)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +86,7 @@ def test_a_large_clean_file_equals_pandas(tmp_path):
         ("a,a,,b\n1,2,3,4\n", {"a": [1], "a.1": [2], "Unnamed: 2": [3], "b": [4]}),
         ("t,t,n\nmin,max,\n1,2,3\n4,5,6\n", {"t min": [1, 4], "t max": [2, 5], "n": [3, 6]}),
         ("y,850,500\n1,2,3\n4,5,6\n", {"y": [1, 4], "850": [2, 5], "500": [3, 6]}),
-        ("a,b,c\n1,2,x\n3,4\n5,6\n", {"a": [1, 3, 5], "b": [2, 4, 6], "c": ["x", None, None]}),
+        ("a,b,c\n1,2,x\n3,4\n5,6\n", {"a": [1, 3, 5], "b": [2, 4, 6], "c": ["x", np.nan, np.nan]}),
         ('a,b\n1,"x\ny"\n2,z\n', {"a": [1, 2], "b": ["x\ny", "z"]}),
         ("basin,id,x\nNA,007,inf\nNA,008,1e3\n", {"basin": ["NA", "NA"], "id": ["007", "008"], "x": [np.inf, 1000]}),
         ("a\n1\n\n2\n", {"a": [1, 2]}),

@@ -98,7 +98,7 @@ def test_scores_are_those_of_observed_hours_and_the_stack_has_skill(result):
     assert set(scores.index.levels[0]) == {"crt-el", "lstm", "mk-svr", "persistence", "yesterday", "ridge"}
     for (model, lead), own in read(result.out).groupby(["model", "lead"]):
         assert own["time"].tolist() == hourly[630:].dropna().index.tolist()
-        pair = pd.concat([own.set_index("time")["value"], hourly.shift(-lead)], axis=1).dropna()
+        pair = pd.concat([own.set_index("time")["value"], hourly.shift(-lead)], axis=1, sort=True).dropna()
         error = pair["value"] - pair["chl"]
         expected = [len(pair), np.sqrt((error**2).mean()), error.abs().mean(), pair.corr().iat[0, 1]]
         assert scores.loc[(model, lead), ["n", "rmse", "mae", "correlation"]].tolist() == pytest.approx(expected)

@@ -10,28 +10,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
 from eyewall.progress import Progress
 
-T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-class Shared(Protocol[T_co]):
+class Shared[T](Protocol):
     """A read-only value that every worker can reach."""
 
     @property
-    def value(self) -> T_co: ...
+    def value(self) -> T: ...
 
 
 @dataclass(frozen=True)
-class _Held(Generic[T]):
+class _Held[T]:
     value: T
 
 
@@ -50,11 +45,11 @@ class Pool:
         return self  # scikit-learn clones an estimator's parameters, and clones should use the same workers
 
     @contextmanager
-    def share(self, value: T) -> Iterator[Shared[T]]:
+    def share[T](self, value: T) -> Iterator[Shared[T]]:
         """Send a large input to the workers once, for several calls of `map_shared`."""
         yield _Held(value)
 
-    def map(
+    def map[T, Item, Result](
         self,
         function: Callable[[T, Item], Result],
         value: T,
@@ -70,7 +65,7 @@ class Pool:
         with self.share(value) as shared:
             return self.map_shared(function, shared, items, label, isolated)
 
-    def map_shared(
+    def map_shared[T, Item, Result](
         self,
         function: Callable[[T, Item], Result],
         shared: Shared[T],
@@ -86,7 +81,7 @@ class Pool:
                 advance(1)
         return results
 
-    def for_work(self, core_seconds: float) -> "Pool":
+    def for_work(self, core_seconds: float) -> Pool:
         """The pool that would finish this much work first: for very little, one with no trip to the executors."""
         return self
 
@@ -95,7 +90,7 @@ class Pool:
         parts = min(count, self.workers * per_worker)
         return [range(*ends) for ends in pairwise(count * part // max(parts, 1) for part in range(parts + 1))]
 
-    def _run(
+    def _run[T, Item, Result](
         self, function: Callable[[T, Item], Result], value: T, items: Sequence[Item], isolated: bool
     ) -> Iterator[Result]:
         if self.workers == 1 or len(items) < 2:

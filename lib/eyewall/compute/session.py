@@ -60,6 +60,7 @@ def spark_context(master: str) -> Iterator[SparkContext]:
 @contextmanager
 def _new_context(master: str) -> Iterator[SparkContext]:
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # in DataFrames; we use RDDs alone
     logging.getLogger("py4j").disabled = logging.getLogger("py4j.clientserver").disabled = True
     logging.getLogger().addFilter(_is_not_py4j)  # it also logs Ctrl-C straight to the root, with a traceback
     conf, on_interrupt = _configure(master), signal.getsignal(signal.SIGINT)

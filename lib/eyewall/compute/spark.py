@@ -13,7 +13,7 @@ from typing import Any
 from py4j.protocol import Py4JError
 from pyspark import RDD, SparkContext
 
-from eyewall.compute.pool import Item, Pool, Result, Shared, T
+from eyewall.compute.pool import Pool, Shared
 from eyewall.errors import InputError
 from eyewall.progress import Progress
 from eyewall.versions import library_versions, mismatch
@@ -33,7 +33,7 @@ class SparkPool(Pool):
         self._seats: RDD[int] | None = None
 
     @contextmanager
-    def share(self, value: T) -> Iterator[Shared[T]]:
+    def share[T](self, value: T) -> Iterator[Shared[T]]:
         broadcast = self.context.broadcast(value)
         try:
             yield broadcast
@@ -64,7 +64,7 @@ class SparkPool(Pool):
         remote_is_faster = _ROUND_SECONDS + core_seconds / self.workers < core_seconds
         return self if remote_is_faster or core_seconds > 10 * _ROUND_SECONDS else Pool(1, self.progress)
 
-    def map_shared(
+    def map_shared[T, Item, Result](
         self,
         function: Callable[[T, Item], Result],
         shared: Shared[T],
@@ -92,7 +92,7 @@ class SparkPool(Pool):
                 raise result
         return results
 
-    def _on_the_same_executors(self, run: Callable[[list[Item]], list[Any]], items: Sequence[Item]) -> list[Any]:
+    def _on_the_same_executors[Item](self, run: Callable[[list[Item]], list[Any]], items: Sequence[Item]) -> list[Any]:
         """Spark sends a task to where its partition is cached, and otherwise to any executor.
 
         On a large cluster that would nearly always be one that has yet to start TensorFlow and compile the network.
@@ -127,7 +127,7 @@ class SparkPool(Pool):
                 watcher.join()
 
 
-def _run_task(
+def _run_task[T, Item, Result](
     function: Callable[[T, Item], Result], shared: Shared[T], items: Iterable[Item], versions: dict[str, str]
 ) -> list[Any]:
     """On an executor. An error that trying again would not mend is returned, so that users see only its message."""

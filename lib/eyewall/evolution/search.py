@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from eyewall.compute.pool import Pool, Shared, T
+from eyewall.compute.pool import Pool, Shared
 from eyewall.evolution.breeding import breed, rates
 from eyewall.evolution.state import Search
 from eyewall.settings.evolution import EvolutionSettings
 
-Fitness = Callable[[T, np.ndarray, float], np.ndarray]
+type Fitness[T] = Callable[[T, np.ndarray, float], np.ndarray]
 _Evaluate = Callable[[np.ndarray, float], np.ndarray]
 _SAVE_SECONDS = 3
 
 
-def evolve(
+def evolve[T](
     fitness: Fitness[T],
     value: T,
     bits: int,
@@ -61,7 +61,7 @@ def _random_search(bits: int, settings: EvolutionSettings, seed: int) -> Search:
     return Search.starting_from(np.random.default_rng(seed).integers(2, size=shape, dtype=bool))
 
 
-def _by_generation(
+def _by_generation[T](
     search: Search, fitness: Fitness[T], shared: Shared[T], settings: EvolutionSettings, seed: int, pool: Pool
 ) -> Iterator[Search]:
     def evaluate(chromosomes: np.ndarray, best: float) -> np.ndarray:
@@ -71,7 +71,7 @@ def _by_generation(
     return _generations(search, 0, settings.generations, evaluate, settings, seed)
 
 
-def _by_island(
+def _by_island[T](
     search: Search, fitness: Fitness[T], shared: Shared[T], settings: EvolutionSettings, seed: int, pool: Pool
 ) -> Iterator[Search]:
     def go_on(value: Any, item: tuple[Search, int, int]) -> Search:

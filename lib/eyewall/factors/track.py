@@ -62,7 +62,7 @@ def describe(name: str) -> tuple[str, str]:
 
 def _present(history: History) -> Iterator[tuple[str, np.ndarray]]:
     now, time = history.now, history.fixes["time"]
-    year = time.dt.dayofyear.to_numpy() / 365.25 + (history.poleward < 0) / 2
+    year = time.dt.day_of_year.to_numpy() / 365.25 + (history.poleward < 0) / 2
     day = time.dt.hour.to_numpy() / 24 + now.lon / 360
     yield from {"abs_lat": np.abs(now.lat), "lon_east": now.lon % 360, "hemisphere": history.poleward}.items()
     for name, turns in {"lon": now.lon / 360, "year": year, "day": day}.items():

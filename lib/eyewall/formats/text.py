@@ -42,7 +42,7 @@ def _content(path: Path, size: int) -> bytes:
     try:
         with gzip.open(path) as packed:
             return packed.read(size)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError("the gzip file is damaged or cut short", path) from None
 
 

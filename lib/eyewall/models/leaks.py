@@ -37,6 +37,6 @@ def refuse_leaks(samples: Samples, factors: pd.DataFrame) -> None:
                 suspects, outcomes = values[np.ix_(rows, columns)], change[rows, index][:, parts]
                 strength = np.abs(partial_correlations(suspects.T, outcomes.T, state[rows].T))
                 if strength.max() > GIVEAWAY:
-                    column, part = np.unravel_index(strength.argmax(), strength.shape)
+                    column, part = divmod(int(strength.argmax()), len(parts))
                     outcome = f"the next {lead} h of {_OUTCOMES[parts[part]]}"
                     raise refuse_giveaway(factors.columns[columns[column]], outcome, strength.max())

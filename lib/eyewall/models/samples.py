@@ -24,7 +24,7 @@ class Samples:
     environment: dict[str, pd.DataFrame] = field(default_factory=dict)  # the selected factors, per quantity
     guidance: dict[str, np.ndarray] = field(default_factory=dict)  # from models that never trained on these storms
     real_time: bool = False  # the fixes are real-time analyses, or made to look like them
-    as_if_live: "Samples | None" = None  # the same rows with the errors of real-time analyses
+    as_if_live: Samples | None = None  # the same rows with the errors of real-time analyses
 
     def __len__(self) -> int:
         return len(self.fixes)

@@ -63,7 +63,7 @@ class Problem:
     kernel_means: np.ndarray
 
     @classmethod
-    def of(cls, factors: Matrix, targets: np.ndarray, blocks: Blocks, pool: Pool) -> "Problem":
+    def of(cls, factors: Matrix, targets: np.ndarray, blocks: Blocks, pool: Pool) -> Problem:
         tiles = blocks.tiles()
         nearby = pool.for_work(blocks.count * blocks.size**2 * 5e-9)
         means = np.zeros(blocks.count * blocks.size)

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
@@ -62,9 +62,6 @@ class CommandSettings(Section):
         return self.model_dump(mode="json", exclude={"out", "master"})
 
 
-S = TypeVar("S", bound=CommandSettings)
-
-
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """The complaint about a name that is not known, with the nearest one that is."""
     by_lower = {candidate.lower(): candidate for candidate in known}
@@ -80,7 +77,9 @@ def known_name(kind: str, name: str, known: Collection[str]) -> str:
     return found
 
 
-def load_settings(kind: type[S], config: Path | None = None, options: Mapping[str, Any] | None = None) -> S:
+def load_settings[S: CommandSettings](
+    kind: type[S], config: Path | None = None, options: Mapping[str, Any] | None = None
+) -> S:
     """Validate a TOML file's settings, overridden by options. Keys of options may be dotted: `selection.count`."""
     text, config = "", config and _file_or_preset(config)
     try:

@@ -34,7 +34,7 @@ def time_zone(name: str) -> tzinfo:
         return timezone(-span if offset[1] == "-" else span)
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError(f"{name!r} is not a time zone such as UTC, UTC+8 or Asia/Shanghai") from None
 
 

@@ -36,7 +36,7 @@ class Environment:
     def grid_sources(self) -> list[str]:
         return sorted(self.grids.origins["source"].dropna().unique()) if self.grids else []
 
-    def checked(self, ignore: list[str], allow: list[str]) -> "Environment":
+    def checked(self, ignore: list[str], allow: list[str]) -> Environment:
         """Without the ignored factors, if all these names are known and something is left."""
         if not len(self.factors) and len(self.factors.columns):
             cause = (

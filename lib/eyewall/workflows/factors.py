@@ -76,7 +76,7 @@ def grid_factors(history: History, settings: GridInput, pool: Pool, folder: Resu
     return GridFactors(table, keys.join(origins), extraction.catalogue)
 
 
-def _plan(history: History, settings: GridInput, pool: Pool, folder: ResultFolder) -> "Extraction":
+def _plan(history: History, settings: GridInput, pool: Pool, folder: ResultFolder) -> Extraction:
     from eyewall.factors.reanalysis.extract import Extraction
 
     extraction = Extraction(history, settings, pool)

@@ -103,7 +103,7 @@ def _large_parquet_columns(path: Path) -> list[str]:
         parts = pyarrow.dataset.dataset(path, format="parquet")
         names = [name for name in parts.schema.names if not name.startswith("__index_level_")]
         return names if parts.count_rows() * len(names) > STAGED_CELLS else []
-    except (pa.ArrowException, OSError):  # not Parquet, or damaged: `read_table` says which
+    except pa.ArrowException, OSError:  # not Parquet, or damaged: `read_table` says which
         return []
 
 

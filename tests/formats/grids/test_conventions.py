@@ -157,7 +157,7 @@ GRIBS = {
     "edition 2": lambda path: save_grib(WEATHER, path),
     "northward from -180": lambda path: save_grib(centred(WEATHER).sortby(["lat", "lon"]), path, edition=1),
     "by column": lambda path: save_grib(WEATHER, path, by_column=True),
-    "as GFS packs it": lambda path: save_grib(WEATHER, path, packingType="grid_complex_spatial_differencing"),
+    "as GFS packs it": lambda path: save_grib(WEATHER, path, repack="grid_complex_spatial_differencing"),
 }
 
 

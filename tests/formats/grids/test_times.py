@@ -29,7 +29,7 @@ def test_older_analyses_on_request_with_their_age(tmp_path):
     found = extract([path], fixes_at(*((hour, 20, 132) for hour in [0, 6, 15, 16])), grid_age_hours=9)
     np.testing.assert_allclose(found.table.u_850_inner, [NONE, 6, 6, NONE])
     np.testing.assert_allclose(found.origins.age_hours, [NONE, 0, 9, NONE])
-    assert found.origins.source.tolist() == [None, "2.5 degree analyses", "2.5 degree analyses", None]
+    assert found.origins.source.tolist() == [np.nan, "2.5 degree analyses", "2.5 degree analyses", np.nan]
     assert any("2 of 4 fixes lie outside" in note for note in found.notes)
 
 

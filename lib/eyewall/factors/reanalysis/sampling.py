@@ -68,7 +68,7 @@ class Samples:
                     self._read(share, placed, batch.start)
                     self._note_age(share, batch.start)
 
-    def _read(self, share: Share, placed: "_Placed", first: int) -> None:
+    def _read(self, share: Share, placed: _Placed, first: int) -> None:
         field, name, store = share.field, share.field.quantity, share.field.store
         high = field.levels.index(subtropical.LEVEL) if name == "height" and subtropical.LEVEL in field.levels else None
         kinds = ["storm"] + ["ahead"] * (name in self.ahead) + ["high"] * (high is not None)

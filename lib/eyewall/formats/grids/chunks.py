@@ -73,7 +73,7 @@ class _Chunks:
     def _bytes(self, origin: tuple[int, ...]) -> bytes | bytearray:
         try:
             skipped_filters, stored = self.array.id.read_direct_chunk(origin)
-        except (OSError, RuntimeError):  # never written, so it holds the fill value; if damaged, it fails again below
+        except OSError, RuntimeError:  # never written, so it holds the fill value; if damaged, it fails again below
             skipped_filters = True
         if not skipped_filters:
             return deflate.zlib_decompress(stored, self.size) if self.deflated else stored

@@ -19,7 +19,7 @@ class Store(ABC):
     """Where the numbers are. It holds no open file, so it can be sent to a task."""
 
     @abstractmethod
-    def read(self, field: "Field", windows: Sequence[Window]) -> list[np.ndarray]:
+    def read(self, field: Field, windows: Sequence[Window]) -> list[np.ndarray]:
         """Each window by level, row and column, as stored. No slab is unpacked twice."""
 
     @abstractmethod
@@ -49,8 +49,8 @@ class Timing:
     @classmethod
     def months(cls, times: np.ndarray) -> Self:
         """Means of the calendar months that hold these times."""
-        month = times.astype("datetime64[M]")
-        return cls((month + 1).astype("datetime64[s]"), (month + 2).astype("datetime64[s]"), "monthly means")
+        end, next_end = (times.astype("datetime64[M]") + np.timedelta64(months, "M") for months in (1, 2))
+        return cls(end.astype("datetime64[s]"), next_end.astype("datetime64[s]"), "monthly means")
 
 
 @dataclass(frozen=True)

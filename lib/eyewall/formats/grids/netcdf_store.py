@@ -122,6 +122,6 @@ def _map_classic(path: Path, name: str) -> np.ndarray:
             start = view.ctypes.data - file._mm_buf.ctypes.data
             shape, kind, strides = view.shape, view.dtype, view.strides
             del view  # SciPy can't close its own map while an array uses it
-    except (ValueError, IndexError, TypeError):
+    except ValueError, IndexError, TypeError:
         raise InputError("the NetCDF file is truncated: it is shorter than its header says", path) from None
     return np.ndarray(shape, kind, np.memmap(path, np.uint8, "r"), start, strides)

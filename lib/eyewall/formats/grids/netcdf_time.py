@@ -21,7 +21,7 @@ def read_times(time: Any, numbers: np.ndarray) -> np.ndarray:
         raise Unusable(f"times that cannot be read ({error})") from None
     if "climatology" in time.ncattrs() or any(date.year < _FIRST_YEAR for date in dates):
         raise Unusable("a climatology, not analyses")
-    return (times + 30).astype("datetime64[m]").astype("datetime64[s]").reshape(np.shape(numbers))
+    return (times + np.timedelta64(30, "s")).astype("datetime64[m]").astype("datetime64[s]").reshape(np.shape(numbers))
 
 
 def timing_of(variable: Any, time: Any, stamps: np.ndarray, bounds: np.ndarray | None, assume: str) -> Timing:

@@ -135,7 +135,7 @@ def from_columns(
     leading = table.cells.columns[:LEADING_COLUMNS]
     first, *others = [pc.utf8_trim_whitespace(column).fill_null("") for column in leading]
     bare = reduce(np.logical_and, [flags(pc.equal(column, "")) for column in others], np.full(len(table), width > 1))
-    repeats = reduce(np.logical_and, map(flags, map(pc.equal, [first, *others], layout.header)))
+    repeats = reduce(np.logical_and, map(flags, map(pc.equal, [first, *others], layout.header, strict=False)))
     keep = ~repeats
     # Few rows are doubtful, so they alone are looked at in full.
     doubtful = np.flatnonzero(bare | flags(pc.equal(first, "")) & (width == 1) | flags(pc.starts_with(first, "#")))

@@ -30,9 +30,9 @@ def compose(year: ArrayLike, month: ArrayLike, day: ArrayLike, seconds: ArrayLik
     valid = (year >= _YEARS[0]) & (year < _YEARS[1]) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     valid &= (seconds >= 0) & (seconds <= 86400)
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(int).astype("M8[M]")
-    days = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype(int)
+    days = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype("m8[D]")
     times = days + np.round(np.where(valid, seconds, 0) * 1e6).astype("m8[us]")
-    return np.where(valid & (days < months + 1), times, NAT)
+    return np.where(valid & (days.astype("M8[M]") == months), times, NAT)
 
 
 def from_digits(stamps: np.ndarray, minutes: ArrayLike = 0) -> np.ndarray:

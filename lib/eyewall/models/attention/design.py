@@ -28,7 +28,7 @@ class Inputs(NamedTuple):
     static: np.ndarray
     environment: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Inputs":
+    def take(self, rows: np.ndarray | slice) -> Inputs:
         return Inputs(*(array[rows] for array in self))
 
 

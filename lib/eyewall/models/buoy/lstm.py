@@ -24,7 +24,7 @@ class Shape(NamedTuple):
     settings: LstmSettings
 
     @classmethod
-    def of(cls, inputs: Inputs, settings: LstmSettings) -> "Shape":
+    def of(cls, inputs: Inputs, settings: LstmSettings) -> Shape:
         _, drivers, direct = _batch(inputs, np.zeros(1, int), settings.patch)
         return cls(drivers.shape[1], drivers.shape[2], direct.shape[1], len(inputs.reach), settings)
 

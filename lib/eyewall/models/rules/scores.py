@@ -9,9 +9,9 @@ def share(part: ArrayLike, whole: ArrayLike) -> np.ndarray:
     return np.divide(part, np.where(whole, whole, np.nan))
 
 
-def peirce_skill(hits: np.ndarray, misses: np.ndarray, false_alarms: np.ndarray, quiet: np.ndarray) -> np.ndarray:
+def peirce_skill(hits: ArrayLike, misses: ArrayLike, false_alarms: ArrayLike, quiet: ArrayLike) -> np.ndarray:
     """The share of events that were forecast, less the share of non-events that were."""
-    return share(hits, hits + misses) - share(false_alarms, false_alarms + quiet)
+    return share(hits, np.add(hits, misses)) - share(false_alarms, np.add(false_alarms, quiet))
 
 
 def accuracy_scores(observed: np.ndarray, predicted: np.ndarray, matched: np.ndarray) -> dict[str, float]:

@@ -28,7 +28,9 @@ def item_table(book: Rulebook, outcome: Outcome, training: Cases, minimum_suppor
             "rules": np.bincount(book.rules.antecedents.ravel() + 1, minlength=len(items.names) + 1)[1:],
         }
     )
-    table["text"] = list(map(_condition, *(table[name] for name in ("predictor", "kind", "above", "up_to", "unit"))))
+    table["text"] = list(
+        map(_condition, *(table[name] for name in ("predictor", "kind", "above", "up_to", "unit")), strict=True)
+    )
     return table
 
 

@@ -35,7 +35,7 @@ class Rows:
     inputs: np.ndarray
     target: np.ndarray
 
-    def sample(self, count: int, seed: int) -> "Rows":
+    def sample(self, count: int, seed: int) -> Rows:
         rows = pick_landmarks(np.arange(len(self.target)), count, seed) if count < len(self.target) else slice(None)
         return Rows(self.inputs[rows], self.target[rows])
 
