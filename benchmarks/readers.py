@@ -49,7 +49,6 @@ def hurdat2_peers() -> dict[str, Reader]:
 
 def bdeck_peers(files: list[Path]) -> dict[str, Reader]:
     import atcf_data_parser
-    from stormevents.nhc.atcf import read_atcf
     from tropycal.tracks import TrackDataset
 
     year = datetime.date.today().year
@@ -75,7 +74,6 @@ def bdeck_peers(files: list[Path]) -> dict[str, Reader]:
 
     return {
         "tropycal": tropycal,
-        "stormevents": lambda files: sum(len(read_atcf(path)) for path in files),
         "atcf-data-parser": data_parser,
     }
 

@@ -49,7 +49,7 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
     pressure = _pressures(table, found.get("pressure"), notes)
     status = _statuses(table, found.get("status"), settings, notes)
     fixes = checked_fixes(lambda wrong, cause: None, storm, time, lat, lon, wind, pressure, status)
-    names = pd.Series(_labels(table, found.get("name"), proper_name))
+    names = pd.Series(_labels(table, found.get("name"), proper_name), dtype=object)
     last_names = names.iloc[np.argsort(time, kind="stable")].groupby(pd.Series(storm)).last()
     first = replace(table, cells=table.cells.take(starts), lines=None)
     seasons = parse_numbers(first.text(found["season"]), ".")[0] if "season" in found else pa.nulls(len(first))

@@ -1,6 +1,7 @@
 """Finding the storms that are given twice: in two files, or under two ids."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,7 +21,7 @@ def find_originals(storms: Sequence[Storm], fixes: dict[str, np.ndarray]) -> tup
     Fixes are sorted by storm and time.
     """
     starts = first_rows(fixes["storm"])
-    times = np.split(fixes["time"], starts[1:])
+    times = [fixes["time"][start:end] for start, end in pairwise([*starts.tolist(), None])]
     paths = {path: index for index, path in enumerate({storm.path for storm in storms})}
     file = np.array([paths[storm.path] for storm in storms])
     together = _times_together(fixes, file)

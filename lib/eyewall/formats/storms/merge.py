@@ -31,13 +31,13 @@ def merge(readings: Sequence[Reading], files: list[Path], basins: Sequence[str],
     fixes = _take(fixes, np.lexsort((fixes["time"], rank[fixes["storm"]])))
     fixes = _take(fixes, _without_repeats(fixes, ids, notes))
     of_storm = {
-        "storm_id": ids,
-        "name": np.array([storm.name for storm in storms], object),
-        "basin": np.array([storm.basin for storm in storms], object),
+        "storm_id": pd.array(ids, "str"),
+        "name": pd.array([storm.name for storm in storms], "str"),
+        "basin": pd.array([storm.basin for storm in storms], "str"),
         "season": np.array([storm.season for storm in storms], np.int64),
     }
-    columns = fixes | _take(of_storm, fixes["storm"])
-    return Tracks(pd.DataFrame({name: columns[name] for name in TRACK_COLUMNS}), minutes, files, notes)
+    columns = fixes | _take(of_storm, fixes["storm"]) | {"status": pd.array(fixes["status"], "str")}
+    return Tracks(pd.DataFrame({name: columns[name] for name in TRACK_COLUMNS}, copy=False), minutes, files, notes)
 
 
 def _take(columns: Fixes, rows: np.ndarray) -> Fixes:

@@ -26,9 +26,10 @@ def number_storms(
     if not table.metadata:
         is_start |= gap > (_GAP_WITH_ID if "storm_id" in found else _GAP_WITHOUT_ID)
         hours = gap / np.timedelta64(1, "h")
-        jump = distance_km(lat[order], lon[order], lat[before], lon[before]) > _MAX_JUMP_KM + _MAX_SPEED_KMH * hours
+        doubtful = ~is_start & ((hours == 0) | ("storm_id" not in found))
+        rows, before, reach_km = order[doubtful], before[doubtful], _MAX_JUMP_KM + _MAX_SPEED_KMH * hours[doubtful]
         mixed = np.zeros(len(table), bool)
-        mixed[order] = jump & ~is_start & ((hours == 0) | ("storm_id" not in found))
+        mixed[rows] = distance_km(lat[rows], lon[rows], lat[before], lon[before]) > reach_km
         cause = "is too far from the storm's fix before it; if storms share an id, give --columns storm_id=NAME"
         table.refuse(mixed, found["lon"], cause)
     storm = np.empty(len(table), int)
