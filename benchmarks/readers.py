@@ -10,6 +10,7 @@ import contextlib
 import datetime
 import gzip
 import io
+import os
 import tempfile
 import warnings
 from collections.abc import Callable
@@ -101,6 +102,7 @@ def compare_csv(rows: int = 20_000, columns: int = 300) -> None:
 
 def main(tracks: Path) -> None:
     pa.set_cpu_count(1)
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # pandas has threads of its own
     compare("Atlantic HURDAT2", sorted(tracks.glob("hurdat2/hurdat2-1851*")), hurdat2_peers(), 1)
     decks = [*sorted(tracks.glob("bdeck/bwp2018/*")), *sorted(tracks.glob("bdeck/nhc/*"))]  # tropycal reads no others
     compare(f"{len(decks)} b-decks", decks, bdeck_peers(decks), 3)
