@@ -60,7 +60,6 @@ def read_track_table(table: Table, settings: TrackInput, agency: str | None = No
     ):
         basin = basin_of(stated_basin, lat[row], lon[row])
         season = season_of(time[row].item(), basin, stated_season)
-        name = name if isinstance(name, str) else None
         storm_id = keys[row] or table.path.name.partition(".")[0]
         storms.append(Storm(storm_id, name, basin, season, table.path, agency, minutes))
     counts = f"Table {table.path.name}: {plural(len(storms), 'storm')}, {plural(rows, 'row')}."
