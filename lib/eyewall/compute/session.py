@@ -68,6 +68,8 @@ def _new_context(master: str) -> Iterator[SparkContext]:
     try:
         try:
             context = SparkContext(conf=conf)
+            # We have no accumulators, and their server prints a traceback if the JVM hangs up first, as on Ctrl-C.
+            context._accumulatorServer.handle_error = lambda *_: None  # type: ignore[method-assign]
             if threading.current_thread() is threading.main_thread():
                 signal.signal(signal.SIGINT, on_interrupt)  # pyspark's handler calls a JVM that Ctrl-C has stopped
             _ship_code(context)
