@@ -59,8 +59,14 @@ class Client(subprocess.Popen):
 
     def until(self, condition):
         """Wait for something that this command should bring about."""
-        wait_for(lambda: condition() or self.poll() is not None, 600)
-        assert condition(), self.log.read_text()
+
+        def reached():
+            ended = self.poll() is not None
+            found = condition()
+            assert found or not ended, self.log.read_text()
+            return found
+
+        return wait_for(reached, 600)
 
     def finish(self):
         """The exit code and all that it wrote."""

@@ -12,6 +12,7 @@ import urllib.request
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from eyewall.shipping import unpack, write_zip
@@ -22,6 +23,7 @@ from tests.results import assert_same_results
 from tests.storms import eyewall
 
 JOBS = sorted(path.stem for path in (ROOT / "jobs").glob("*.py"))
+GENERATIONS = 6
 SVR_FITNESS = "evolution.search.<lambda>"
 STAGES = {
     "NMI": "selection.stages._measure_factors",
@@ -38,7 +40,7 @@ STAGES = {
 def files(tmp_path_factory):
     private, shared = tmp_path_factory.mktemp("private"), tmp_path_factory.mktemp("shared")
     jobs = write_jobs(private, shared)
-    search = ["run", *jobs["pipeline"][1:5], "--models", "ga-svr", "--set", "ga_svr.search.generations=6"]
+    search = ["run", *jobs["pipeline"][1:5], "--models", "ga-svr", f"--set=ga_svr.search.generations={GENERATIONS}"]
     python = shared / "python"  # the workers': to it, our source and the driver's files look like empty folders
     hide = "".join(f"mount -t tmpfs none {shlex.quote(str(folder))} && " for folder in (private, ROOT / "lib"))
     command = shlex.join([*UNSHARE, "sh", "-c", hide + 'exec "$0" "$@"'] * can_mount() + [sys.executable])
@@ -96,7 +98,7 @@ def submitted(cluster, files, in_process):
     worker = int((cluster.state / "worker-1/pid").read_text())
     os.killpg(worker, signal.SIGSTOP)  # frozen, it is still given a task, and the round cannot end
     try:
-        client.until(lambda: (last := rounds(client.events)[-1]).end is None and time.time() - last.start > 2)
+        client.until(lambda: (last := rounds(client.events)[-1]).end is None and time.time() - last.start > 10)
     finally:
         os.killpg(worker, signal.SIGKILL)
     code, output = client.finish()
@@ -164,12 +166,22 @@ def test_a_run_goes_on_after_its_driver_is_killed_and_after_ctrl_c(cluster, file
     arguments = *files.jobs["search"][1:], "--out", out
     one_core = "--conf", "spark.cores.max=1"
 
+    def finished_search():
+        for path in out.glob(".eyewall/stages/*/*search-12.npz"):
+            with np.load(path) as saved:
+                return saved["records"].shape[1] == GENERATIONS and path  # a slow search also saves on its way
+        return None
+
+    def executor_runs():
+        return any("app-" in line and "pyspark.daemon" not in line for line in processes(cluster.nodes))
+
     killed = cluster.submit(*one_core, "jobs/pipeline.py", *arguments)
-    killed.until(lambda: any(out.glob(".eyewall/stages/*/*search-12.npz")))
+    checkpoint = killed.until(finished_search)
+    os.killpg(killed.pid, signal.SIGSTOP)  # or it could do the searches that are meant for the later runs
+    written = checkpoint.stat().st_mtime_ns
     assert eyewall("run", *arguments) == 2  # the folder has a writer
     os.killpg(killed.pid, signal.SIGKILL)
     wait_for(lambda: not processes(killed))
-    (checkpoint,) = out.glob(".eyewall/stages/*/*search-12.npz")
     assert [path.name for path in out.iterdir()] == [".eyewall"]
 
     interrupted = cluster.submit(*one_core, "jobs/pipeline.py", *arguments)
@@ -178,16 +190,16 @@ def test_a_run_goes_on_after_its_driver_is_killed_and_after_ctrl_c(cluster, file
     code, output = interrupted.finish()
     assert code == 130
     assert "Traceback" not in output
-    wait_for(lambda: not processes(interrupted))
+    wait_for(lambda: not processes(interrupted) and not executor_runs())
     assert [path.name for path in out.iterdir()] == [".eyewall"]
 
-    secret, written = (cluster.state / "secret").read_text().strip(), checkpoint.stat().st_mtime_ns
+    secret = (cluster.state / "secret").read_text().strip()
     last = cluster.run(
         *[Path(sys.executable).with_name("eyewall"), "run", *arguments, "--master", cluster.url],
         EYEWALL_SECRET=secret,
         PYSPARK_SUBMIT_ARGS=shlex.join([*one_core, "pyspark-shell"]),
     )
-    last.until(lambda: any("app-" in line and "pyspark.daemon" not in line for line in processes(cluster.nodes)))
+    last.until(executor_runs)
     assert not any(secret in line for line in processes(last) + processes(cluster.nodes))
     code, output = last.finish()
     assert code == 0, output
