@@ -106,13 +106,13 @@ def _numbers(table: Table, name: str) -> np.ndarray:
 
 def load_netcdf(path: Path, agency: str) -> Table:
     """The NetCDF file's arrays of storm by time as the rows of the CSV."""
-    import netCDF4
+    from eyewall.formats.netcdf import open_netcdf
 
     wanted = ["sid", "name", "season", "basin", "iso_time", "track_type", "iflag"]
     wanted += [f"{agency.lower()}_{name}" for name in ["wind", "pres", *_STATUS_COLUMNS]]
     wanted += [f"{name.lower()}_{axis}" for name in AGENCIES for axis in ("lat", "lon")]
     try:
-        with netCDF4.Dataset(path) as file:
+        with open_netcdf(path) as file:
             if not {"sid", "iso_time"} <= file.variables.keys():
                 raise NotTracksError("is NetCDF, but not IBTrACS: it has no sid and iso_time", path)
             if np.prod(file["iso_time"].shape[:2]) > MAX_NETCDF_SLOTS:

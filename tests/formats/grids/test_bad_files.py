@@ -12,6 +12,7 @@ FIX = fixes_at((6, 20, 135))
 WRITERS = {
     "classic": lambda path: save(WEATHER, path, format="NETCDF3_CLASSIC"),
     "records": lambda path: save(WEATHER, path, format="NETCDF3_64BIT", unlimited_dims=["time"]),
+    "cdf5": lambda path: save(WEATHER, path, format="NETCDF3_64BIT_DATA", engine="netcdf4"),
     "netcdf4": lambda path: save(WEATHER, path),
     "grib": lambda path: save_grib(WEATHER, path),
 }
@@ -24,6 +25,16 @@ def test_a_truncated_file_is_named(kind, kept, tmp_path):
     whole = path.read_bytes()
     path.write_bytes(whole[: int(len(whole) * kept) - 3])
     with pytest.raises(InputError, match=r"cut.nc: .*truncated"):
+        extract([path], FIX)
+
+
+@pytest.mark.parametrize("kind", ["classic", "records", "cdf5"])
+def test_a_wrong_count_in_a_header_is_named(kind, tmp_path):
+    path = WRITERS[kind](tmp_path / "a.nc")
+    whole = path.read_bytes()
+    count = whole.index(b"degrees_north") - 4  # the length of this text
+    path.write_bytes(whole[:count] + (2**31 - 2**24).to_bytes(4) + whole[count + 4 :])
+    with pytest.raises(InputError, match=r"a.nc: .*does not hold what its header says"):
         extract([path], FIX)
 
 

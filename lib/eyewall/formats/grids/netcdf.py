@@ -14,6 +14,7 @@ from eyewall.formats.grids.grid import grid_of
 from eyewall.formats.grids.netcdf_store import DAMAGE, NetcdfStore, layout_of
 from eyewall.formats.grids.netcdf_time import read_times, timing_of
 from eyewall.formats.grids.quantities import PRESSURE_UNITS, QUANTITIES, SURFACE, plain, quantity_named
+from eyewall.formats.netcdf import open_netcdf
 from eyewall.settings.factors import Reanalysis
 
 _LEVEL_IN_NAME = re.compile(r"(\w+?)_?(\d+(?=mb$|hpa$)|[2-9]\d\d|1000)(mb|hpa)?", re.IGNORECASE)
@@ -24,7 +25,7 @@ _LEAD_NAMES = ("step", "forecast_period", "forecast_time0", "leadtime")
 
 def scan_netcdf(path: Path, settings: Reanalysis) -> Iterator[Field | Unusable]:
     try:
-        dataset = netCDF4.Dataset(path)
+        dataset = open_netcdf(path)
     except DAMAGE as error:
         raise InputError(f"a damaged or truncated NetCDF file ({getattr(error, 'strerror', error)})", path) from None
     with dataset:

@@ -99,7 +99,6 @@ def layout_of(path: Path, variable: Any) -> Layout:
     """Plain arrays are mapped into memory and deflated chunks inflated directly. The rest go through the library."""
     model = variable.group().data_model
     if model in ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET"):
-        _map_classic(path, variable.name)
         return "classic"
     if not model.startswith("NETCDF4"):
         return "library"
@@ -115,13 +114,10 @@ def layout_of(path: Path, variable: Any) -> Layout:
 
 
 def _map_classic(path: Path, name: str) -> np.ndarray:
-    """The variable as an array on the mapped file. The NetCDF library would read a truncated file as zeros."""
-    try:
-        with netcdf_file(path, mmap=True) as file:
-            view = file.variables[name].data
-            start = view.ctypes.data - file._mm_buf.ctypes.data
-            shape, kind, strides = view.shape, view.dtype, view.strides
-            del view  # SciPy can't close its own map while an array uses it
-    except ValueError, IndexError, TypeError:
-        raise InputError("the NetCDF file is truncated: it is shorter than its header says", path) from None
+    """The variable as an array on the mapped file."""
+    with netcdf_file(path, mmap=True) as file:
+        view = file.variables[name].data
+        start = view.ctypes.data - file._mm_buf.ctypes.data
+        shape, kind, strides = view.shape, view.dtype, view.strides
+        del view  # SciPy can't close its own map while an array uses it
     return np.ndarray(shape, kind, np.memmap(path, np.uint8, "r"), start, strides)
