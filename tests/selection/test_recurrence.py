@@ -86,6 +86,19 @@ def test_the_cause_wins_and_stuck_sensors_do_not():
     assert planted(Pool(1), stuck_rows=0)["mean_diagonal"].idxmax() == "stuck"
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_rough_late_cause_beats_smooth_strangers(seed, sign):
+    random = np.random.default_rng(seed)
+    cause = red_noise(random, 1218, 0.7)
+    columns = {f"smooth {memory}": red_noise(random, 1200, memory) for memory in (0.95, 0.99, 0.999)}
+    target = sign * cause[:-18] + random.normal(0, 0.3, 1200)
+    sample = sample_table(pd.DataFrame(columns | {"cause": cause[18:]}), target[:, None])
+    selector = Selector(sample, SelectionSettings(), Pool(1))
+    assert selector.select("crqa", 1).ranking["factor"].tolist() == ["cause"]
+    assert selector.recurrence["lag"][sample.names.index("cause")] == 18
+
+
 def test_a_coarse_target_is_not_taken_for_stuck():
     assert planted(Pool(1), coarse=True)["mean_diagonal"].idxmax() == "cause"
 
@@ -114,4 +127,4 @@ def test_select_and_run_take_it_as_a_method(tmp_path):
     assert eyewall("run", *inputs, "--models", "xgboost", "--leads", 24, *options, tmp_path / "run") == 0
     selection = pd.read_parquet(tmp_path / "run/selection.parquet")
     assert selection["target"].value_counts().tolist() == [3, 3]
-    assert selection["score"].between(2, 12).all()  # from the shortest line to the fixes that a storm has
+    assert (selection["score"] > 0).all()

@@ -22,9 +22,9 @@ def add_drivers(page: Page, tables: Mapping[str, pd.DataFrame], selector: Select
     section = page.section(
         "Drivers",
         f"{method} chose them before the test period. A state is {embedding.dimension} value(s), {embedding.delay} "
-        "step(s) apart. A diagonal line is a stretch in which a variable moves as the target does at some time; any "
-        "smooth variable makes long ones. Synchrony says how many times more often than usual the two meet when the "
-        "variable leads by the lag, in steps: near 1, they are unrelated. Neither shows a cause.",
+        "step(s) apart. Synchrony says how many times more often than usual a variable and the target meet when the "
+        "variable leads by the lag, in steps: near 1, they are unrelated. A diagonal line is a stretch in which it "
+        "moves as the target does at any time; any smooth variable makes long ones. Neither shows a cause.",
     )
     if len(shown := measures.head(_MOST_BARS)):
         with section.plot("ranking", "The selected variables are blue.", bar_height(len(shown))) as axes:

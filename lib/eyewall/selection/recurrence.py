@@ -14,6 +14,7 @@ from eyewall.selection.recurrence_states import (
     choose_embedding,
     paired_correlation,
     radius_for_rate,
+    strongest_correlation,
     without_stuck,
 )
 from eyewall.selection.sample import Sample
@@ -54,9 +55,9 @@ class RecurrenceAnalysis:
 
     def states(self, series: np.ndarray, target: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """Of a factor's series, and of a target."""
-        is_opposed = self.settings.robust and paired_correlation(series, self.targets[target]) < 0
-        embedding = self.embeddings[target]
-        return embedding.states(-series if is_opposed else series), embedding.states(self.targets[target])
+        values, embedding = self.targets[target], self.embeddings[target]
+        is_opposed = self.settings.robust and strongest_correlation(series, values, self.settings.max_lag) < 0
+        return embedding.states(-series if is_opposed else series), embedding.states(values)
 
 
 def _in_order(sample: Sample, most: int) -> np.ndarray:

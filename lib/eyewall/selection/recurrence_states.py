@@ -64,6 +64,12 @@ def paired_correlation(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.corrcoef(first[both], second[both])[0, 1]) if varies else 0.0
 
 
+def strongest_correlation(leader: np.ndarray, follower: np.ndarray, max_lag: int) -> float:
+    """Over all lags up to `max_lag`: a factor that acts late may show the wrong sign, or none, at lag 0."""
+    lags = range(min(max_lag, len(leader) // 2) + 1)
+    return max((paired_correlation(leader[: len(leader) - lag], follower[lag:]) for lag in lags), key=abs)
+
+
 def _false_share(states: np.ndarray) -> float:
     """False nearest neighbours: the share of states whose nearest is torn away by the last coordinate."""
     whole = np.unique(states[:, is_whole(states)].T, axis=0)

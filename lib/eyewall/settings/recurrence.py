@@ -10,7 +10,7 @@ from eyewall.settings.base import Section
 class RecurrenceSettings(Section):
     """The selector `crqa`. Lengths are counted in rows."""
 
-    rank_by: Literal["mean_diagonal", "determinism", "synchrony"] = Field("mean_diagonal", description="the score")
+    rank_by: Literal["mean_diagonal", "determinism", "synchrony"] = Field("synchrony", description="the score")
     delay: int | None = Field(None, ge=1, description="between a state's coordinates; by default from the target")
     dimension: int | None = Field(None, ge=1, le=16, description="coordinates of a state; by default from the target")
     rate: float = Field(0.05, gt=0, lt=1, description="the recurrence rate for which each radius is set")
