@@ -4,7 +4,6 @@ from pathlib import Path
 
 import netCDF4
 import numpy as np
-from scipy.io import netcdf_file
 
 
 def open_netcdf(path: Path) -> netCDF4.Dataset:
@@ -13,6 +12,8 @@ def open_netcdf(path: Path) -> netCDF4.Dataset:
         signature = file.read(4)
     try:
         if signature in (b"CDF\x01", b"CDF\x02"):
+            from scipy.io import netcdf_file  # slow to import, and IBTrACS files never need it
+
             netcdf_file(path, mmap=True).close()
         elif signature == b"CDF\x05":
             _read_last_values(path)
