@@ -123,8 +123,8 @@ def test_select_and_run_take_it_as_a_method(tmp_path):
     assert eyewall("select", tmp_path / "table.csv", "--target", "wind", "--count", 1, *options, tmp_path / "s") == 0
     assert pd.read_parquet(tmp_path / "s/selection.parquet")["factor"].tolist() == ["echo"]
 
-    inputs = write_study(tmp_path, fixes, factors)
+    inputs = [*write_study(tmp_path, fixes, factors), "--set", "selection.recurrence.rank_by=mean_diagonal"]
     assert eyewall("run", *inputs, "--models", "xgboost", "--leads", 24, *options, tmp_path / "run") == 0
     selection = pd.read_parquet(tmp_path / "run/selection.parquet")
     assert selection["target"].value_counts().tolist() == [3, 3]
-    assert (selection["score"] > 0).all()
+    assert selection["score"].between(2, 12).all()  # from the shortest line to the fixes that a storm has

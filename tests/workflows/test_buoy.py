@@ -83,7 +83,7 @@ def scores_of(study, forecasts):
 
 
 def test_it_finds_the_driver_and_says_what_it_left_out(result):
-    assert read(result.out, "selection")["factor"].tolist() in ([MARKUP, "wind"], [MARKUP, "rain"])
+    assert read(result.out, "selection")["factor"].tolist() == [MARKUP, "rain"]
     for note in ("record: a counter", "battery: constant", "chl_rfu: a copy of the target"):
         assert f"Left out {note}." in result.notes
     page = (result.out / "report.html").read_text()
